@@ -1,0 +1,165 @@
+"""What each agent is given and returns, whichever engine runs it. Agents never write."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from pydantic import BaseModel, Field
+
+from knowledge.capture.transcripts.conversation import Conversation
+
+RoutingHint = Literal["MEMORY_ONLY", "DOC_ONLY", "BOTH"]
+Confidence = Literal["high", "medium", "low"]
+
+MAX_PREVENTION_ITEMS = 8
+
+
+class AgentFailed(Exception):
+    """The agent has no usable answer; the message is shown to the reviewer."""
+
+
+class NothingSolved(Exception):
+    """The conversation holds no fix that was applied and kept; the message says what it holds."""
+
+
+class Section(BaseModel):
+    markdown: str = Field(description="The section's body, with no heading above level 3.")
+    sources: list[int] = Field(default=[], description="Ids of the entries it came from.")
+
+
+class Traits(BaseModel):
+    """Observations that the orchestrator weighs when it routes."""
+
+    lookup: bool = Field(False, description="The solution is one fact, formula or command.")
+    procedure: bool = Field(False, description="It took an investigation of several steps.")
+    cross_cutting: bool = Field(False, description="It affects several parts of the codebase.")
+    narrow_scope: bool = Field(False, description="It can recur in one subsystem only.")
+    tooling_prevented: bool = Field(False, description="A test, linter or CI now catches it.")
+    version_caveat: str = Field("", description="The tool version or external API it is tied to.")
+    confusing_symptom: bool = Field(False, description="The symptom points away from the cause.")
+    short_form: bool = Field(False, description="The lesson fits in a few bullets.")
+    needed_often: bool = Field(False, description="People will need it frequently.")
+    affects_authoring: bool = Field(False, description="It changes how new code is written.")
+    would_recur: bool = Field(False, description="Without it, the next change repeats the mistake.")
+    warrants_doc: bool = Field(False, description="The solution is complex enough for a doc.")
+
+
+class Analysis(BaseModel):
+    """The Context Analyzer's answer."""
+
+    problem_type: str = Field(description="Such as build-errors, performance or security-issues.")
+    title: str = Field(description="Names the problem, in at most 90 characters.")
+    description: str = Field(description="The problem and its cause, in two sentences.")
+    context: Section = Field(description="One paragraph on why the problem matters.")
+    symptoms: list[str] = Field(description="Exact error lines, or the behaviour observed.")
+    components: list[str] = Field(description="Relative paths of affected files, or system names.")
+    tags: list[str] = Field(description="Up to six kebab-case tags.")
+    references: list[str] = Field(default=[], description="URLs of pull requests and issues.")
+    routing_hint: RoutingHint
+    confidence: Confidence
+    rationale: str = Field(description="Why that routing, in one sentence.")
+    traits: Traits
+
+
+class Solution(BaseModel):
+    """The Solution Extractor's answer."""
+
+    problem: Section = Field(description="Exact symptoms, then what was tried and why it failed.")
+    root_cause: Section
+    fix: Section = Field(description="The working fix with its diff and file:line references.")
+    verified: bool = Field(description="A check passed, or the user confirmed, after the fix.")
+    cause_summary: str = Field(description="The root cause in one sentence.")
+    fix_summary: str = Field(description="The fix in one sentence.")
+    key_snippet: str = Field("", description="The one line of code or command that matters most.")
+    check: str = Field("", description="The command that shows whether the problem is there.")
+    dead_ends: list[str] = Field(default=[], description="Each failed attempt, in one sentence.")
+    stated_advice: list[str] = Field(default=[], description="Advice that the conversation gives.")
+
+
+class PreventionBrief(BaseModel):
+    """All that the Prevention Strategist sees: processed findings, never the conversation."""
+
+    title: str
+    symptoms: list[str]
+    components: list[str]
+    root_cause: str
+    cause_summary: str
+    fix_summary: str
+    key_snippet: str
+    check: str
+    verified: bool
+    dead_ends: list[str]
+    stated_advice: list[str]
+
+    @classmethod
+    def of(cls, analysis: Analysis, solution: Solution) -> "PreventionBrief":
+        return cls.model_validate(
+            analysis.model_dump()
+            | solution.model_dump()
+            | {"root_cause": solution.root_cause.markdown}
+        )
+
+
+class MemoryBullet(BaseModel):
+    key: str = Field(description="A few words, shown in bold.")
+    explanation: str
+    snippet: str = Field("", description="One line of code, without backticks.")
+
+
+class Prevention(BaseModel):
+    """The Prevention Strategist's answer."""
+
+    checklist: list[str] = Field(description="At most eight items, particular to this problem.")
+    memory_bullets: list[MemoryBullet] = Field(description="Two or three bullets for MEMORY.md.")
+
+
+class Classification(BaseModel):
+    """The Category Classifier's answer. The orchestrator validates it."""
+
+    category: str
+    slug: str = Field(description="Lower-case words joined by hyphens, at most 50 characters.")
+
+
+class ProblemSummary(BaseModel):
+    """All that the Related Docs Finder sees of the problem."""
+
+    title: str
+    description: str
+    symptoms: list[str]
+    components: list[str]
+
+
+class Candidate(BaseModel):
+    """A doc or a MEMORY.md section that search found for the problem."""
+
+    kind: Literal["doc", "memory"]
+    path: str
+    title: str
+    text: str
+    similarity: float | None = None  # Cosine to the summary; None without the search model.
+
+
+class Relation(BaseModel):
+    candidate: int = Field(description="The candidate's index, from 0.")
+    same_problem: bool = Field(description="True if it covers this very problem, not a neighbour.")
+
+
+class Relations(BaseModel):
+    """The Related Docs Finder's answer: only the candidates worth a link, best first."""
+
+    relations: list[Relation]
+
+
+class Engine(Protocol):
+    """Each method is one agent, and its arguments are all the context that agent may have."""
+
+    def analyze(self, excerpt: Conversation, hint: str) -> Analysis: ...
+
+    def extract(self, excerpt: Conversation, hint: str) -> Solution: ...
+
+    def relate(
+        self, summary: ProblemSummary, candidates: Sequence[Candidate], hint: str
+    ) -> Relations: ...
+
+    def prevent(self, brief: PreventionBrief, hint: str) -> Prevention: ...
+
+    def classify(self, description: str, categories: Sequence[str], hint: str) -> Classification: ...

@@ -1,0 +1,51 @@
+"""A conversation as every format is read into, with the harness's noise already gone."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import BaseModel
+
+Kind = Literal["prompt", "reply", "command", "edit", "tool"]
+Outcome = Literal["ok", "failed", "rejected", "undone", "unknown"]
+
+
+class UnreadableTranscript(ValueError):
+    """The file is no conversation; the message tells its sender why."""
+
+
+class Entry(BaseModel):
+    """One thing that was said or done.
+
+    | kind    | text                       | output                                       |
+    | prompt  | what a person typed        |                                              |
+    | reply   | the assistant's prose      |                                              |
+    | command | the shell command          | what it printed                              |
+    | edit    | a unified diff, hunks only | why it failed, if it did                     |
+    | tool    | any other call, in a line  | its error, or the start of what it returned  |
+    """
+
+    id: int = 0  # Position in the conversation, from 1. Sections cite it as their source.
+    kind: Kind
+    text: str
+    output: str = ""
+    # What the harness reported. A command can print a failure and still be "ok".
+    outcome: Outcome = "unknown"
+    path: str = ""  # The file edited or read, relative to the working folder where that is known.
+    line: int | None = None  # First changed line of an edit, where the transcript gives it.
+
+
+class Turn(BaseModel):
+    """A prompt that a person typed and all that followed it."""
+
+    number: int
+    entries: list[Entry]
+
+
+class Conversation(BaseModel):
+    format: str
+    turns: list[Turn]
+    warnings: list[str] = []
+
+    def entries(self) -> Iterator[Entry]:
+        for turn in self.turns:
+            yield from turn.entries
