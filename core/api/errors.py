@@ -1,0 +1,21 @@
+"""Turns the services' exceptions into REST answers."""
+
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig, ValidationError
+from rest_framework import exceptions, serializers, status, views
+from rest_framework.response import Response
+
+from core.errors import Conflict, TooLarge
+from core.workspace.folder import WorkspaceError
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    match error:
+        case Conflict() | WorkspaceError():
+            return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+        case TooLarge() | RequestDataTooBig():
+            return Response({"detail": str(error)}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+        case ValidationError():
+            error = exceptions.ValidationError(serializers.as_serializer_error(error))
+    return views.exception_handler(error, context)

@@ -1,0 +1,23 @@
+from typing import Any, cast
+
+from rest_framework.generics import GenericAPIView
+from rest_framework.serializers import Serializer
+
+from core.projects.access import Actor
+from core.projects.models import Access, Token
+
+
+class ProjectAPIView(GenericAPIView[Any]):
+    """A route under /api/v1/projects/{slug}/, open to that project's tokens of level `access`."""
+
+    access: Access
+
+    @property
+    def actor(self) -> Actor:
+        return Actor.for_token(cast(Token, self.request.auth))
+
+
+def validated(serializer: type[Serializer[Any]], data: Any) -> dict[str, Any]:
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return dict(checked.validated_data)

@@ -1,0 +1,16 @@
+"""The product's limits, each with its reason."""
+
+MB = 1024 * 1024
+
+# A long agent session is a few MB. This leaves room and still parses in seconds.
+MAX_TRANSCRIPT_BYTES = 100 * MB
+# The largest upload, and the form fields around it.
+MAX_REQUEST_BYTES = MAX_TRANSCRIPT_BYTES + 64 * 1024
+# Workspace files are read whole, and stored with each proposal that touches them.
+MAX_WORKSPACE_FILE_BYTES = 5 * MB
+# A hint names a problem; it does not describe it.
+MAX_HINT_LENGTH = 500
+# Comments and reasons.
+MAX_NOTE_LENGTH = 5_000
+# One section of a doc, whether an agent sends it or a reviewer edits it.
+MAX_SECTION_LENGTH = 50_000

@@ -1,0 +1,45 @@
+from datetime import datetime
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.template import RequestContext
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from core.pages.markdown import render_markdown
+
+register = template.Library()
+register.filter("markdown", render_markdown)
+
+
+@register.simple_tag(takes_context=True)
+def section_link(context: RequestContext, label: str, view_name: str) -> SafeString:
+    """A link to a project's page, marked as current on that page and those below it."""
+    url = reverse(view_name, args=[context["project"].slug])
+    path = context.request.path
+    is_root = url == context["project"].get_absolute_url()
+    return _link(label, url, current=path == url if is_root else path.startswith(url))
+
+
+@register.simple_tag(takes_context=True)
+def tab_link(context: RequestContext, label: str, view_name: str) -> SafeString:
+    url = reverse(view_name, args=[context["project"].slug])
+    return _link(label, url, current=context.request.path == url)
+
+
+@register.filter
+def ago(moment: datetime) -> SafeString:
+    local = timezone.localtime(moment)
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>',
+        local.isoformat(),
+        local.strftime("%Y-%m-%d %H:%M %Z"),
+        naturaltime(moment).split(",")[0].removesuffix(" ago").replace("now", "a moment") + " ago",
+    )
+
+
+def _link(label: str, url: str, *, current: bool) -> SafeString:
+    state = "page" if current else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, state, label)

@@ -1,0 +1,59 @@
+"""Who is acting in a project, and what they may do."""
+
+from dataclasses import dataclass
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from core.accounts.models import User
+from core.projects.models import Access, Member, Project, Token
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A user or a token within one project. Services take this, whichever door it came by."""
+
+    project: Project
+    access: Access
+    name: str
+    key: str  # Tells actors apart for good, as names can be reused.
+
+    @classmethod
+    def for_token(cls, token: Token) -> "Actor":
+        return cls(
+            token.project, Access(token.access), f"{token.name} (token)", f"token:{token.pk}"
+        )
+
+    @classmethod
+    def for_user(cls, user: User, slug: str) -> "Actor":
+        """Raises Http404 for a project that the user is not in, as for one that does not exist."""
+        if user.is_superuser:
+            project, access = get_object_or_404(Project, slug=slug), Access.ADMIN
+        else:
+            members = Member.objects.select_related("project")
+            member = get_object_or_404(members, user=user, project__slug=slug)
+            project, access = member.project, Access(member.access)
+        return cls(project, access, user.username, f"user:{user.pk}")
+
+    def require(self, needed: Access) -> None:
+        if not self.access.allows(needed):
+            raise PermissionDenied(f"This needs {needed} access, and yours is {self.access}.")
+
+    @property
+    def can_contribute(self) -> bool:
+        return self.access.allows(Access.CONTRIBUTOR)
+
+    @property
+    def can_review(self) -> bool:
+        return self.access.allows(Access.REVIEWER)
+
+    @property
+    def can_manage(self) -> bool:
+        return self.access.allows(Access.ADMIN)
+
+
+def projects_of(user: User) -> QuerySet[Project]:
+    if user.is_superuser:
+        return Project.objects.all()
+    return Project.objects.filter(members__user=user)

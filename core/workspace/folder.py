@@ -1,0 +1,124 @@
+"""A team's files in a folder on this host. No path, symlink or not, leads out of it."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from core.limits import MAX_WORKSPACE_FILE_BYTES, MB
+
+
+class WorkspaceError(Exception):
+    """A file cannot be read or written; the message names it and the cause."""
+
+
+class Listing(NamedTuple):
+    path: str
+    stamp: str  # Changes whenever the file does.
+
+
+@dataclass(frozen=True)
+class FolderWorkspace:
+    """Paths are relative to the root, with forward slashes."""
+
+    root: Path
+
+    def locate(self, path: str) -> Path:
+        root = Path(os.path.realpath(self.root))
+        if not root.is_dir():
+            raise WorkspaceError(f"The workspace {self.root} is not a folder on the server.")
+        with _explained("use", path):
+            target = Path(os.path.realpath(root / path))
+        if not target.is_relative_to(root):
+            raise WorkspaceError(f"{path} leads outside the workspace.")
+        if ".git" in (part.lower() for part in target.relative_to(root).parts):
+            raise WorkspaceError(f"{path} leads into git's own folder.")
+        return target
+
+    def exists(self, path: str) -> bool:
+        with _explained("read", path):
+            return self.locate(path).exists()
+
+    def check_writable(self, path: str) -> None:
+        """Raises unless the file or folder could be created or replaced. Writes nothing."""
+        target = self.locate(path)
+        with _explained("reach", path):
+            folder = target.parent if target.is_file() else target
+            nearest = next(each for each in (folder, *folder.parents) if each.exists())
+        if not nearest.is_dir():
+            raise WorkspaceError(f"Cannot write {path}: {nearest.name} is not a folder.")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise WorkspaceError(f"Cannot write {path}: {nearest} is read-only for the server.")
+
+    def read(self, path: str) -> bytes | None:
+        target = self.locate(path)
+        with _explained("read", path):
+            if not target.exists():
+                return None
+            if not target.is_file():
+                raise WorkspaceError(f"{path} is not a file.")
+            if target.stat().st_size > MAX_WORKSPACE_FILE_BYTES:
+                raise WorkspaceError(f"{path} is larger than {MAX_WORKSPACE_FILE_BYTES // MB} MB.")
+            return target.read_bytes()
+
+    def write(self, path: str, content: bytes | None) -> None:
+        """Replace a file in one step, or delete it if `content` is None."""
+        target = self.locate(path)
+        with _explained("write", path):
+            if content is None:
+                target.unlink(missing_ok=True)
+            else:
+                _replace(target, content)
+
+    def markdown_files(self, folder: str) -> Iterator[Listing]:
+        top = self.locate(folder)
+        for parent, children, names in os.walk(top):
+            children[:] = [name for name in children if not name.startswith(".")]
+            relative = Path(folder, Path(parent).relative_to(top))
+            for name in names:
+                if name.lower().endswith((".md", ".markdown")) and not name.startswith("."):
+                    yield Listing((relative / name).as_posix(), _stamp(Path(parent, name)))
+
+    def stamp(self, path: str) -> str:
+        return _stamp(self.locate(path))
+
+
+def _stamp(file: Path) -> str:
+    """Empty for a file that is not there."""
+    try:
+        status = file.stat()
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def _replace(target: Path, content: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Drafts that a killed process left behind would show up in the team's `git status`.
+    for leftover in target.parent.glob(".hardwon-*.tmp"):
+        leftover.unlink(missing_ok=True)
+    draft = target.with_name(f".hardwon-{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(verb: str, path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkspaceError(f"Cannot {verb} {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise WorkspaceError(f"Cannot {verb} {path!r}: it is not a valid path.") from error

@@ -1,0 +1,23 @@
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
+
+app = Celery("hardwon")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()
+# Tasks are sent from many threads, and a thread with no current app falls back to the default.
+app.set_default()
+
+
+def every(seconds: float, task: str) -> dict[str, object]:
+    # A late sweep is useless once the next one is due, so they do not pile up.
+    return {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+
+
+app.conf.beat_schedule = {
+    "sweep jobs": every(5, "core.jobs.tasks.sweep_jobs"),
+    "sweep publications": every(5, "core.review.tasks.sweep_publications"),
+    "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
+}

@@ -1,0 +1,27 @@
+"""The folder that holds an installation's database, secret key and queue."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import platformdirs
+
+
+def data_dir() -> Path:
+    folder = Path(os.environ.get("HARDWON_DATA") or platformdirs.user_data_dir("hardwon"))
+    folder = folder.expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def stored_secret_key(folder: Path) -> str:
+    path = folder / "secret-key"
+    if not path.exists():
+        # Processes start together. A link appears whole, and only the first one wins.
+        with NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.link(draft.name, path)
+    return path.read_text().strip()

@@ -1,0 +1,38 @@
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, JsonResponse
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> JsonResponse:
+    # No query: restarting the web process would not mend a database that is down.
+    return JsonResponse({"status": "ok"})
+
+
+project_api = [
+    path("", include("core.projects.api")),
+    path("", include("core.jobs.api")),
+    path("", include("core.review.api")),
+    path("", include("core.search.api")),
+    path("", include("knowledge.capture.api")),
+]
+
+project_pages = [
+    path("", include("core.review.urls")),
+    path("", include("core.jobs.urls")),
+    path("", include("core.search.urls")),
+    path("", include("knowledge.capture.urls")),
+    path("", include("knowledge.library.urls")),
+]
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    path("api/v1/projects/<slug:slug>/", include((project_api, "api"))),
+    path("p/<slug:slug>/", include(project_pages)),
+    path("", include("core.accounts.urls")),
+    path("", include("core.projects.urls")),
+    path("", include("hardwon.onboarding.urls")),
+]

@@ -1,0 +1,30 @@
+from django.db import models
+
+from core.projects.models import Project
+from knowledge.library.naming import STANDARD_CATEGORIES
+
+
+class Library(models.Model):
+    """Where a project keeps its solution docs and its memory file."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    solutions_dir = models.CharField(max_length=255, default="docs/solutions")
+    memory_file = models.CharField(max_length=255, default="MEMORY.md")
+    extra_categories = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        verbose_name_plural = "libraries"
+
+    def __str__(self) -> str:
+        return f"Library of {self.project}"
+
+    @classmethod
+    def of(cls, project: Project) -> "Library":
+        """The stored settings, or unsaved defaults."""
+        library = cls.objects.filter(project=project).first() or cls()
+        library.project = project
+        return library
+
+    @property
+    def categories(self) -> list[str]:
+        return [*STANDARD_CATEGORIES, *self.extra_categories]

@@ -1,0 +1,50 @@
+"""The rules for a doc's category and file name. A bad value is an error, never replaced."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import count
+
+STANDARD_CATEGORIES = (
+    "build-errors",
+    "code-quality",
+    "integration-issues",
+    "logic-errors",
+    "security-issues",
+    "workflow",
+)
+ALIASES = {"security": "security-issues", "quality": "code-quality"}
+
+SLUG = re.compile(r"[a-z0-9][a-z0-9-]*")
+MAX_SLUG_LENGTH = 50
+
+
+class InvalidName(ValueError):
+    pass
+
+
+def resolve_category(name: str, allowed: Sequence[str]) -> str:
+    spelt = re.sub(r"[\s_]+", "-", name.strip().lower())
+    if spelt in allowed:
+        return spelt
+    if spelt in ALIASES:
+        return ALIASES[spelt]
+    if re.fullmatch(r"build[a-z-]*", spelt):
+        return "build-errors"
+    raise InvalidName(f"“{name[:60]}” is not a category. Use one of: {', '.join(allowed)}.")
+
+
+def check_slug(slug: str) -> str:
+    if not SLUG.fullmatch(slug) or len(slug) > MAX_SLUG_LENGTH:
+        raise InvalidName(
+            f"“{slug[:60]}” is not a valid slug. Use up to {MAX_SLUG_LENGTH} lower-case letters, "
+            "digits and hyphens, and do not start with a hyphen."
+        )
+    return slug
+
+
+def free_slug(slug: str, is_taken: Callable[[str], bool]) -> str:
+    """The slug itself, or with the first suffix from -2 on that is not taken."""
+    if not is_taken(slug):
+        return slug
+    suffixed = (f"{slug[: MAX_SLUG_LENGTH - len(str(n)) - 1].rstrip('-')}-{n}" for n in count(2))
+    return next(candidate for candidate in suffixed if not is_taken(candidate))

@@ -1,0 +1,8 @@
+from django.http import HttpResponse
+from django.urls import path
+
+app_name = "library"
+urlpatterns = [
+    path("library/", lambda request, **kwargs: HttpResponse(), name="index"),
+    path("settings/library/", lambda request, **kwargs: HttpResponse(), name="settings"),
+]
