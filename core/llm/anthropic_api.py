@@ -1,0 +1,52 @@
+"""Anthropic's Messages API."""
+
+import os
+
+import anthropic
+from anthropic.types import Message
+
+from core.llm.exchange import Ending, Reply, Request
+from core.llm.failures import NOT_AN_ANSWER, ModelFailed, explained_failures
+
+DEFAULT_BASE_URL = "https://api.anthropic.com"
+# The API demands a limit. A doc needs a fraction of it; the rest is room for thinking.
+MAX_OUTPUT_TOKENS = 16_000
+
+_ENDINGS: dict[str | None, Ending] = {
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "cut_off",
+    "refusal": "refused",
+}
+
+
+def send(request: Request) -> Reply:
+    # Left to itself, the SDK would fall back on a personal profile in the server's home folder.
+    key = (os.getenv("ANTHROPIC_API_KEY") or os.getenv("ANTHROPIC_AUTH_TOKEN") or "").strip()
+    if not key:
+        raise ModelFailed("ANTHROPIC_API_KEY is not set on the server.")
+    base_url = os.getenv("ANTHROPIC_BASE_URL") or DEFAULT_BASE_URL
+    with (
+        explained_failures(anthropic, key=key, timeout=request.timeout),
+        anthropic.Anthropic(api_key=key, base_url=base_url, timeout=request.timeout) as client,
+    ):
+        schema = anthropic.transform_schema(request.schema)
+        message = client.messages.create(
+            model=request.model,
+            max_tokens=MAX_OUTPUT_TOKENS,
+            system=request.instructions,
+            messages=[{"role": "user", "content": request.prompt}],
+            output_config={"format": {"type": "json_schema", "schema": schema}},
+        )
+    return _reply(message)
+
+
+def _reply(message: object) -> Reply:
+    # The SDK hands over whatever came with a 200, such as a proxy's sign-in page.
+    if not isinstance(message, Message) or not message.usage:
+        raise ModelFailed(NOT_AN_ANSWER)
+    return Reply(
+        text="".join(block.text for block in message.content or [] if block.type == "text"),
+        ending=_ENDINGS.get(message.stop_reason, "complete"),
+        input_tokens=message.usage.input_tokens or 0,
+        output_tokens=message.usage.output_tokens or 0,
+    )

@@ -1,0 +1,80 @@
+"""Ask a language model a question and get a validated pydantic object back."""
+
+import threading
+from importlib import import_module
+from typing import NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from core.llm.exchange import Reply, Request
+from core.llm.failures import ModelFailed
+from core.llm.schema import strict_schema
+
+__all__ = ["LanguageModel", "ModelFailed", "parse_spec"]
+
+T = TypeVar("T", bound=BaseModel)
+
+# Imported on first use: each SDK takes a second to load, and most installations need neither.
+PROVIDERS = {"anthropic": "core.llm.anthropic_api", "openai": "core.llm.openai_api"}
+MAX_FAULTS_NAMED = 5
+
+
+class Spec(NamedTuple):
+    provider: str
+    name: str
+
+
+def parse_spec(spec: str) -> Spec:
+    provider, _, name = spec.partition(":")
+    parsed = Spec(provider.strip().lower(), name.strip())
+    if parsed.provider not in PROVIDERS or not parsed.name:
+        raise ValueError(
+            "Name the model as anthropic:NAME or openai:NAME, such as anthropic:claude-sonnet-4-6. "
+            "For a local server such as Ollama, use openai:NAME and set OPENAI_BASE_URL."
+        )
+    return parsed
+
+
+class LanguageModel:
+    """One configured model, with running totals of the tokens spent, failed answers included."""
+
+    def __init__(self, spec: str, *, timeout: float) -> None:
+        self.provider, self.name = parse_spec(spec)
+        self.timeout = timeout
+        self.input_tokens = 0
+        self.output_tokens = 0
+        self._totals_lock = threading.Lock()
+
+    def ask(self, instructions: str, prompt: str, schema: type[T]) -> T:
+        """Raises ModelFailed. Untrusted text belongs in `prompt`, inside a fence."""
+        try:
+            return self._attempt(instructions, prompt, schema)
+        except ValidationError as error:
+            correction = (
+                f"Your last answer was discarded as malformed ({_faults(error)}). "
+                "Answer again, with only a JSON object that fits the schema."
+            )
+        try:
+            return self._attempt(instructions, f"{prompt}\n\n{correction}", schema)
+        except ValidationError as error:
+            raise ModelFailed(f"The model's answer was malformed twice: {_faults(error)}") from None
+
+    def _attempt(self, instructions: str, prompt: str, schema: type[T]) -> T:
+        request = Request(self.name, instructions, prompt, strict_schema(schema), self.timeout)
+        reply: Reply = import_module(PROVIDERS[self.provider]).send(request)
+        with self._totals_lock:
+            self.input_tokens += reply.input_tokens
+            self.output_tokens += reply.output_tokens
+        if reply.ending == "cut_off":
+            raise ModelFailed("The model's answer was cut off at its output or context limit.")
+        if reply.ending == "refused":
+            raise ModelFailed("The model refused to answer.")
+        return schema.model_validate_json(reply.text)
+
+
+def _faults(error: ValidationError) -> str:
+    """Where and how the answer was wrong, without quoting it."""
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc'])) or 'answer'}: {fault['msg']}"
+        for fault in error.errors()[:MAX_FAULTS_NAMED]
+    )

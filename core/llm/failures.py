@@ -1,0 +1,48 @@
+"""Why a call to a model failed, in words fit to show a reviewer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+MAX_DETAIL_CHARS = 300
+NOT_AN_ANSWER = "The server's reply is not a model's answer. Check the base URL."
+
+_STATUS_MEANINGS = {
+    403: "The key may not use this model",
+    404: "The server knows no such model or address",
+    429: "The provider's rate limit or quota was reached",
+}
+
+
+class ModelFailed(Exception):
+    """The model gave no usable answer. The message never holds a key."""
+
+
+@contextmanager
+def explained_failures(sdk: ModuleType, *, key: str, timeout: float) -> Iterator[None]:
+    """Raise ModelFailed for the errors of either SDK; the two name their exceptions alike."""
+    # The causes are dropped because a server may echo the key, and tracebacks reach the logs.
+    try:
+        yield
+    except sdk.APITimeoutError:
+        raise ModelFailed(f"The model did not answer within {timeout:g} seconds.") from None
+    except sdk.APIConnectionError:
+        raise ModelFailed("The model's server could not be reached. Check the base URL.") from None
+    except sdk.AuthenticationError:
+        raise ModelFailed("The provider did not accept the API key (HTTP 401).") from None
+    except sdk.APIStatusError as error:
+        meaning = _STATUS_MEANINGS.get(error.status_code, "The model's server returned an error")
+        detail = " ".join(_server_message(error.body).replace(key, "[key]").split())
+        message = f"{meaning} (HTTP {error.status_code}). {detail[:MAX_DETAIL_CHARS]}"
+        raise ModelFailed(message.rstrip()) from None
+    except UnicodeEncodeError:
+        raise ModelFailed("The key or the text holds a character that cannot be sent.") from None
+    except (sdk.APIError, ValueError):
+        raise ModelFailed(NOT_AN_ANSWER) from None
+
+
+def _server_message(body: object) -> str:
+    match body:
+        case {"error": {"message": str(message)}} | {"message": str(message)} | str(message):
+            return message
+    return ""
