@@ -1,0 +1,154 @@
+"""Aider's `.aider.chat.history.md`: `#### ` is the user, `> ` is Aider, the rest is the model."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from .aider_edits import BLOCK_END, BLOCK_START, split_reply
+from .conversation import Entry
+from .fences import outside_fences
+from .recorder import Recorder
+
+NAME = "aider"
+
+_SESSION = "# aider chat started at"
+_OPENING = re.compile(rf"^(?:{_SESSION}|#### )", re.MULTILINE)
+_PROOF = re.compile(
+    rf"^(?:{_SESSION}|> (?:Applied edit to |Tokens: \d|Commit [0-9a-f]{{7}} )|<{{7}} SEARCH)",
+    re.MULTILINE,
+)
+_MARKED_PROMPT = re.compile(r"^#### .*  $", re.MULTILINE)
+_SLASH = re.compile(r"(?:/([a-z-]+)(?:\s+|$)|!)(.*)", re.DOTALL)
+_SPOKEN = ("ask", "code", "architect", "context")
+_SHELL = {"run": "", "test": "", "git": "git ", None: ""}
+_APPLIED = re.compile(r"^Applied edit to (.+)", re.MULTILINE)
+_COMMIT = re.compile(r"Commit ([0-9a-f]{7})\w* ")
+_REMOVED = re.compile(r"Removed: ([0-9a-f]{7})|Commit `([0-9a-f]{7}).* was reset")
+_MISS = re.compile(r"^.*(?:NoExactMatch|DiffNoMatch|InvalidEditBlock|failed to match).*", re.M)
+_RUNNING = re.compile(r"(?:Running|## Running:) (.+)")
+_CHATTER = re.compile(
+    r"Add .{0,300} to the chat\?|Added .{0,300} to the chat|Attempt to fix|Run shell command"
+    r"|Tokens: \d|You can use /undo|\^C|litellm\.|Retrying in "
+)
+
+
+def start(text: str) -> int | None:
+    first = next(outside_fences(_OPENING, text), None)
+    return first.start() if first and _PROOF.search(text) else None
+
+
+def read(text: str, recorder: Recorder) -> None:
+    history = _History(recorder)
+    runs = (
+        (who, [line for _, line in run])
+        for who, run in groupby(_speakers(text), key=lambda pair: pair[0])
+    )
+    spoken = [run for run in runs if run[0] != "model" or any(map(str.strip, run[1]))]
+    for (who, lines), (next_who, next_lines) in pairwise([*spoken, ("", [])]):
+        if who == "user":
+            history.user("\n".join(lines))
+        elif who == "model":
+            history.model(lines, "\n".join(next_lines) if next_who == "aider" else "")
+        elif who == "aider":
+            history.aider(lines)
+        else:
+            history.new_session()
+
+
+def _speakers(text: str) -> Iterator[tuple[str, str]]:
+    # Aider ends its own lines with two spaces, which tells a prompt from the model's heading,
+    # unless an editor has trimmed them.
+    ending = "  " if _MARKED_PROMPT.search(text) else ""
+    who, in_block = "session", False
+    for line in text.split("\n"):
+        is_marked = line.endswith("  ")
+        if line.startswith(_SESSION):
+            who, in_block = "session", False
+        elif in_block and not (is_marked and line.startswith(("> ", "#### "))):
+            in_block = not BLOCK_END.match(line)
+        elif f"{line} ".startswith("#### ") and line.endswith(ending):
+            who, line, in_block = "user", line[5:].rstrip(), False
+        elif f"{line} ".startswith("> "):
+            who, line, in_block = "aider", line[2:].rstrip(), False
+        elif who != "session" and (line.strip() or who != "aider"):
+            who, in_block = "model", bool(BLOCK_START.match(line))
+        yield who, line
+
+
+class _History:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self.applied: list[Entry] = []
+        self.uncommitted: list[Entry] = []
+        self.commits: dict[str, list[Entry]] = {}
+        self.command: Entry | None = None
+        self.model_is_due = False
+
+    def new_session(self) -> None:
+        self.uncommitted, self.command, self.model_is_due = [], None, False
+
+    def user(self, text: str) -> None:
+        self.new_session()
+        slash = _SLASH.match(text)
+        if not slash or slash[1] in _SPOKEN:
+            self.model_is_due = True
+            self.recorder.prompt((slash[2] if slash else text).replace("<blank>", ""))
+        elif slash[1] in _SHELL:
+            self._run(_SHELL[slash[1]] + slash[2] or "/test")
+
+    def model(self, lines: list[str], report: str) -> None:
+        if self.command and not self.model_is_due:
+            self._printed(self.command, lines)
+            return
+        self.command = None
+        if not self.model_is_due:
+            return
+        applied = set(_APPLIED.findall(report))
+        miss = _MISS.search(report)
+        self.applied = []
+        for part in split_reply(lines, applied):
+            if isinstance(part, str):
+                self.recorder.reply(part)
+            else:
+                self._edit(part, applied, miss[0].lstrip("# ") if miss else "")
+
+    def aider(self, lines: list[str]) -> None:
+        printed: list[str] = []
+        for line in lines:
+            if running := _RUNNING.match(line) if not printed else None:
+                self._run(running[1])
+            elif removed := _REMOVED.match(line):
+                for entry in self.commits.pop(removed[1] or removed[2], []):
+                    entry.outcome = "undone"
+            elif commit := _COMMIT.match(line):
+                self._commit(commit[1])
+            elif _APPLIED.match(line):
+                self.uncommitted, self.applied = self.applied or self.uncommitted, []
+            elif self.command and not _CHATTER.match(line):
+                printed.append(line)
+        if self.command:
+            self._printed(self.command, printed)
+        self.model_is_due |= bool(self.command) or any(map(_CHATTER.match, lines))
+
+    def _edit(self, entry: Entry, applied: set[str], miss: str) -> None:
+        if len(applied) == 1 and not entry.path:
+            (entry.path,) = applied
+        if entry.path.removeprefix("./") in applied:
+            entry.outcome = "ok"
+            self.applied.append(entry)
+        else:
+            entry.outcome = "failed" if miss else "rejected"
+            entry.output = miss
+        self.recorder.call([entry])
+
+    def _commit(self, commit: str) -> None:
+        """Only the first commit after an edit holds it: later ones are the linter's."""
+        self.commits[commit], self.uncommitted = self.uncommitted, []
+
+    def _run(self, command: str) -> None:
+        self.command = Entry(kind="command", text=command)
+        self.recorder.call([self.command])
+
+    def _printed(self, command: Entry, lines: list[str]) -> None:
+        # The output may come twice, bare and then quoted.
+        command.output = command.output or "\n".join(lines).strip("\n")

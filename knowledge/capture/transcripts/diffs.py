@@ -1,0 +1,121 @@
+"""Turning each harness's way of writing an edit into the hunks of a unified diff."""
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz.distance import Indel
+
+from .conversation import Entry
+
+CONTEXT_LINES = 3
+# Aligning takes quadratic time, so a longer replacement is shown as removed, then added.
+MAX_ALIGNED_LINES = 5000
+
+_HUNK_START = re.compile(r"@@ -\d+(?:,\d+)? \+(\d{1,9})")
+_PATCH_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_DIFF_FILE = re.compile(r"^--- (?:a/)?(.+)\n\+\+\+ (?:b/)?(.+)$", re.MULTILINE)
+DELETED_FILE = "@@ file deleted @@"
+
+
+def edit(path: str, diff: str) -> Entry:
+    return Entry(kind="edit", text=diff, path=path)
+
+
+def replacement(old: str, new: str, first_line: int | None = None) -> str:
+    """The diff from one text to another. Hunks are numbered only if `first_line` is known."""
+    rows = list(_aligned(_lines(old), _lines(new)))
+    near_change = {
+        near
+        for index, row in enumerate(rows)
+        if row[0] != " "
+        for near in range(max(index - CONTEXT_LINES, 0), index + CONTEXT_LINES + 1)
+    }
+    hunks: list[tuple[int, int, list[str]]] = []
+    old_line = new_line = first_line or 1
+    for index, row in enumerate(rows):
+        if index in near_change:
+            if index - 1 not in near_change:
+                hunks.append((old_line, new_line, []))
+            hunks[-1][2].append(row)
+        old_line += row[0] != "+"
+        new_line += row[0] != "-"
+    if first_line is None:
+        return "\n".join("\n".join(["@@", *rows]) for _, _, rows in hunks)
+    return "\n".join(hunk(*parts) for parts in hunks)
+
+
+def new_file(content: str) -> str:
+    return hunk(0, 1, [f"+{line}" for line in _lines(content)]) if content else ""
+
+
+def hunk(old_start: int, new_start: int, rows: list[str]) -> str:
+    old_count = sum(not row.startswith("+") for row in rows)
+    new_count = sum(not row.startswith("-") for row in rows)
+    return "\n".join([f"@@ -{old_start},{old_count} +{new_start},{new_count} @@", *rows])
+
+
+def hunks_only(diff: str) -> str:
+    """A diff's rows under a hunk header, without file headers or patch markers."""
+    rows = _DIFF_FILE.sub("", diff).split("\n")
+    body = "\n".join(row for row in rows if not row.startswith(("***", "diff --git", "index ")))
+    body = body.strip("\n")
+    return body if not body or body.startswith("@@") else f"@@\n{body}"
+
+
+def unspaced(diff: str) -> str:
+    """Cursor writes a space between each row's sign and its code."""
+    rows = diff.split("\n")
+    if any(row[1:2].strip() for row in rows if not row.startswith("@@")):
+        return diff
+    return "\n".join(row if row.startswith("@@") else row[:1] + row[2:] for row in rows)
+
+
+def patch_edits(patch: str) -> list[Entry]:
+    """One edit for each file in an `apply_patch` script."""
+    parts = _PATCH_FILE.split(patch.partition("\n*** End Patch")[0])
+    return [
+        patched_file(action, path.strip(), body)
+        for action, path, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
+    ]
+
+
+def patched_file(action: str, path: str, body: str) -> Entry:
+    if action == "Delete":
+        return edit(path, DELETED_FILE)
+    if action == "Add":
+        return edit(path, hunk(0, 1, [row for row in body.split("\n") if row.startswith("+")]))
+    return edit(path, hunks_only(body))
+
+
+def diff_edits(diff: str) -> list[Entry]:
+    """One edit for each file that a unified diff names."""
+    parts = _DIFF_FILE.split(diff)
+    return [
+        edit((old if new == "/dev/null" else new).strip(), hunks_only(body))
+        for old, new, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
+    ]
+
+
+def first_changed_line(diff: str) -> int | None:
+    start = _HUNK_START.match(diff)
+    if start:
+        for offset, row in enumerate(diff.split("\n")[1:]):
+            if row.startswith(("+", "-")):
+                return max(int(start[1]) + offset, 1)
+    return None
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _aligned(old: list[str], new: list[str]) -> Iterator[str]:
+    same = []
+    if max(len(old), len(new)) <= MAX_ALIGNED_LINES:
+        same = [(b.a, b.b, b.size) for b in Indel.opcodes(old, new).as_matching_blocks()]
+    old_at = new_at = 0
+    for old_start, new_start, size in [*same, (len(old), len(new), 0)]:
+        yield from (f"-{line}" for line in old[old_at:old_start])
+        yield from (f"+{line}" for line in new[new_at:new_start])
+        yield from (f" {line}" for line in old[old_start : old_start + size])
+        old_at, new_at = old_start + size, new_start + size

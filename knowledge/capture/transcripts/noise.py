@@ -1,0 +1,90 @@
+"""Telling what people and assistants wrote from what a harness put around it."""
+
+import re
+
+_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([AB0])")
+# Postgres stores neither NUL nor a lone surrogate; the other control characters only garble pages.
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
+
+_INJECTED = re.compile(
+    r"<(system[-_]reminder|local-command-(?:caveat|stdout|stderr)|command-message|task-notification"
+    r"|environment_(?:context|details)|subagent_notification|turn_aborted|user_instructions"
+    r"|ide_(?:opened_file|selection|diagnostics)|user-prompt-submit-hook|teammate-message"
+    r"|system_instruction|additional_data|user_info|skill|user_action|bash-notification)"
+    r"(?: [^<>\n]{0,300})?>"
+)
+_THINKING = re.compile(r"^<(think|thinking)>", re.MULTILINE)
+_INJECTED_OPENINGS = (
+    "This session is being continued from a previous",
+    "Base directory for this skill",
+    "Caveat: The messages below were generated",
+    "# AGENTS.md instructions",
+    "Stop hook feedback:",
+    "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec",
+    "Unknown skill:",
+    "Unknown slash command:",
+)
+_PLACEHOLDERS = re.compile(
+    r"\[Request interrupted by user[a-z ]{0,20}\]|\[Image[ :][^\[\]\n]{0,300}\]"
+    r"|</?user_query>|<image name=[^<>\n]{0,40}>|</image>|^Tool loaded\.$"
+)
+_EDITOR_REQUEST = "## My request for Codex:"
+_SLASH_NAME = re.compile(r"<command-name>([^<]*)</command-name>")
+# Their arguments steer the harness and say nothing about the work.
+_HOUSEKEEPING = re.compile(
+    r"/(?:add-dir|clear|color|compact|config|context|copy|cost|effort|exit|export|fast|help|login"
+    r"|mcp|model|permissions|plugins?|rename|resume|status|theme|usage)(?:\s|$)"
+)
+_EMPTY_REPLIES = ("(no content)", "No response requested.")
+
+
+def clean(text: str) -> str:
+    """Text that can be stored and shown: no terminal codes, control characters or blank edges."""
+    text = _UNSTORABLE.sub("", _TERMINAL_CODES.sub("", text))
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
+
+
+def without_injections(text: str) -> str:
+    return _without_elements(text, _INJECTED)
+
+
+def typed_words(text: str) -> str:
+    """The part of a user message that a person typed, which may be nothing."""
+    text = without_injections(clean(text)).strip()
+    if text.startswith(_INJECTED_OPENINGS):
+        return ""
+    if name := _SLASH_NAME.match(text):
+        arguments = element(text, "command-args")
+        text = f"{name[1]} {arguments}" if arguments else ""
+    if text.startswith("# Context from my IDE"):
+        text = text.split(_EDITOR_REQUEST, 1)[-1]
+    return "" if _HOUSEKEEPING.match(text) else _PLACEHOLDERS.sub("", text).strip()
+
+
+def spoken_words(text: str) -> str:
+    """An assistant's message without its thinking."""
+    text = _without_elements(clean(text), _THINKING).strip()
+    return "" if text in _EMPTY_REPLIES else text
+
+
+def element(text: str, tag: str) -> str:
+    """What the first `<tag>` holds."""
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def _without_elements(text: str, opening: re.Pattern[str]) -> str:
+    kept: list[str] = []
+    unclosed: set[str] = set()  # Remembered, so that no tag is sought to the end twice.
+    position = 0
+    for tag in opening.finditer(text):
+        if tag.start() < position or tag[1] in unclosed:
+            continue
+        closing = f"</{tag[1]}>"
+        end = text.find(closing, tag.end())
+        if end < 0:
+            unclosed.add(tag[1])
+        else:
+            kept.append(text[position : tag.start()])
+            position = end + len(closing)
+    return "".join([*kept, text[position:]])

@@ -1,0 +1,99 @@
+"""Reads a transcript of any known format, which is told by its content alone."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from pydantic_core import from_json
+
+from . import (
+    aider,
+    claude_export,
+    claude_jsonl,
+    codex_jsonl,
+    labelled_text,
+    messages_json,
+    specstory,
+)
+from .conversation import Conversation, UnreadableTranscript
+from .decoding import decode
+from .recorder import Recorder
+from .records import Record, as_records, json_lines, parse_json
+
+# Enough to get past the bookkeeping that a session file opens with.
+SAMPLE_RECORDS = 200
+
+_JSON_FORMATS = (codex_jsonl, claude_jsonl, messages_json)
+_TEXT_FORMATS = (specstory, labelled_text, aider, claude_export)
+_JSON_OPENING = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_MARKUP = re.compile(r"\s*+<(?:!doctype|html|\?xml|svg)", re.IGNORECASE)
+# Three words in a row, or a run of a script that puts no spaces between them.
+_WORDS = re.compile(r"[^\W\d_] [^\W\d_]{1,30}+[,:]? [^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}")
+_EXPECTED = (
+    "Send a Claude Code, Codex, SpecStory or Aider transcript, messages with a role and content, "
+    "or the story of the fix in words."
+)
+
+
+def read_transcript(data: bytes) -> Conversation:
+    """Raises UnreadableTranscript, with a message for the sender, if `data` is no conversation."""
+    text = decode(data)
+    return _read_json(text) or _read_text(text)
+
+
+def _read_json(text: str) -> Conversation | None:
+    document = parse_json(text)
+    if isinstance(document, dict | list):
+        records = as_records(document if isinstance(document, list) else [document])
+        return _read_records(records, records, Recorder())
+    lines = list(islice(json_lines(text), SAMPLE_RECORDS))
+    is_json_lines = sum(map(bool, lines)) * 2 >= len(lines)
+    # Two stray lines are a title and a cut-off end; words around other JSON are a pasted log.
+    if is_json_lines and ((all(lines[:-1]) and len(lines) > 2) or _is_conversation(lines)):
+        return _read_records(lines, json_lines(text), Recorder())
+    if _JSON_OPENING.match(text) and '"role"' in text:
+        return _read_cut_off_document(text)
+    return None
+
+
+def _is_conversation(sample: list[Record]) -> bool:
+    return any(reader.recognises(record) for reader in _JSON_FORMATS for record in sample)
+
+
+def _read_records(
+    sample: list[Record], records: Iterable[Record], recorder: Recorder
+) -> Conversation:
+    for reader in _JSON_FORMATS:
+        if any(map(reader.recognises, sample)):
+            reader.read(records, recorder)
+            return recorder.conversation(reader.NAME)
+    raise UnreadableTranscript(f"The file is JSON, but not a conversation. {_EXPECTED}")
+
+
+def _read_cut_off_document(text: str) -> Conversation | None:
+    try:
+        document = from_json(text, allow_partial=True)
+    except ValueError as error:
+        raise UnreadableTranscript(f"The file is not valid JSON: {error}.") from error
+    records = as_records(document if isinstance(document, list) else [document])
+    if not _is_conversation(records):
+        return None
+    recorder = Recorder()
+    recorder.pass_over()
+    return _read_records(records, records, recorder)
+
+
+def _read_text(text: str) -> Conversation:
+    recorder = Recorder()
+    starts = {reader: at for reader in _TEXT_FORMATS if (at := reader.start(text)) is not None}
+    if starts:
+        # One transcript can quote another, so the format that shows first is the outer one.
+        reader = min(starts, key=starts.__getitem__)
+        reader.read(text, recorder)
+        return recorder.conversation(reader.NAME)
+    if _MARKUP.match(text) and text.rstrip().endswith(">"):
+        raise UnreadableTranscript(f"The file is HTML or XML, not a conversation. {_EXPECTED}")
+    if not _WORDS.search(text):
+        raise UnreadableTranscript(f"The text is not a conversation in a known format. {_EXPECTED}")
+    recorder.prompt(text)
+    return recorder.conversation("prose")
