@@ -1,6 +1,8 @@
 import os
 
-from celery import Celery
+from celery import Celery, signals
+
+from hardwon.server.sqlite_queue import prepare_queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
 
@@ -9,6 +11,16 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 # Tasks are sent from many threads, and a thread with no current app falls back to the default.
 app.set_default()
+
+
+@signals.worker_init.connect
+def prepare_worker(**kwargs: object) -> None:
+    prepare_queue()
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**kwargs: object) -> None:
+    """With a receiver here, Celery leaves logging as the settings made it."""
 
 
 def every(seconds: float, task: str) -> dict[str, object]:

@@ -138,22 +138,30 @@ DATABASES = {"default": database}
 # Queue. It only wakes a worker: the sweeps send again whatever it loses.
 
 REDIS_URL = env.str("REDIS_URL", default="")
+QUEUE_FILE = DATA_DIR / "queue.db"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}
+    # A Redis that is down or silent costs a request a moment, and no more.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 2,
+        "max_retries": 0,
+    }
 else:
-    CELERY_BROKER_URL = f"sqla+sqlite:///{DATA_DIR / 'queue.db'}"
+    CELERY_BROKER_URL = f"sqla+sqlite:///{QUEUE_FILE}"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"connect_args": {"timeout": 30}}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = env.int("HARDWON_WORKER_THREADS", default=8)
-CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
+# No limit. A pool of threads acknowledges late, so a worker at its limit would idle for seconds.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+# In memory: the sweeps need no record of when they last ran.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 
 # REST
 

@@ -1,0 +1,69 @@
+"""One process of `hardwon serve`: python -m hardwon.server.child PARENT_PID ROLE [ADDRESS PORT]"""
+
+import os
+import sys
+import threading
+import time
+from functools import partial
+from typing import Any
+
+WEB_THREADS = 8
+
+
+def exit_with_parent(parent: int) -> None:
+    """A parent that is killed outright cannot stop its children, so each one watches it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def web(address: str, port: str) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    server = Granian(
+        "hardwon.wsgi:application",
+        address=address,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        blocking_threads=WEB_THREADS,
+        workers_kill_timeout=2,
+        log_level=LogLevels.error,
+    )
+    server.serve(target_loader=partial(_load_application, os.getpid()), wrap_loader=False)
+
+
+def _load_application(parent: int) -> Any:
+    # Granian serves from a process of its own, and calls this there.
+    exit_with_parent(parent)
+    from hardwon.wsgi import application
+
+    return application
+
+
+def worker() -> None:
+    _celery("worker", "--without-mingle", "--without-gossip", "--without-heartbeat")
+
+
+def scheduler() -> None:
+    _celery("beat")
+
+
+def _celery(*arguments: str) -> None:
+    from hardwon.celery import app
+
+    # The launcher has run Django's checks; they load every page, which Celery has no use for.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    app.start(["--quiet", *arguments])
+
+
+if __name__ == "__main__":
+    parent_pid, role, *role_arguments = sys.argv[1:]
+    exit_with_parent(int(parent_pid))
+    roles: dict[str, Any] = {"web": web, "worker": worker, "scheduler": scheduler}
+    roles[role](*role_arguments)

@@ -1,0 +1,90 @@
+"""`hardwon serve`: prepares the database and the queue, then runs the three processes."""
+
+import io
+import os
+import socket
+
+import click
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, call_command
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from hardwon.server.addresses import allowed_hosts, bindable_address, local_url
+from hardwon.server.sqlite_queue import prepare_queue
+from hardwon.server.supervisor import Supervisor
+
+
+def launch(host: str, port: int) -> None:
+    try:
+        address = bindable_address(host, port)
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    os.environ["HARDWON_HOSTS"] = allowed_hosts(host)
+    _load_settings()
+    _migrate()
+    prepare_queue()
+    greeting = _greeting(settings.PUBLIC_URL or local_url(host, port))
+
+    with Supervisor([["web", address, str(port)], ["worker"], ["scheduler"]]) as supervisor:
+        if supervisor.watch(until=lambda: _is_listening(address, port)):
+            click.echo(greeting)
+            supervisor.watch()
+    click.echo("Hardwon has stopped.")
+
+
+def _load_settings() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
+    try:
+        _check_database_url(os.environ.get("DATABASE_URL", ""))
+        django.setup()
+        call_command("check", stdout=io.StringIO())
+    except CommandError as problems:
+        raise click.ClickException(str(problems)) from None
+    except (ImproperlyConfigured, OSError, ValueError) as error:
+        raise click.ClickException(f"Cannot use these settings: {_one_line(error)}") from None
+
+
+def _check_database_url(url: str) -> None:
+    if url and not url.startswith(("postgres://", "postgresql://", "sqlite://")):
+        raise ImproperlyConfigured("DATABASE_URL must be like postgres://USER:PASSWORD@HOST/NAME.")
+
+
+def _migrate() -> None:
+    try:
+        # Past the connection pool, which would retry for 30 seconds and then hide the cause.
+        connection.Database.connect(**_connection_parameters()).close()  # type: ignore[attr-defined]
+        call_command("migrate", interactive=False, verbosity=0)
+    except (DatabaseError, connection.Database.Error) as error:  # type: ignore[attr-defined]
+        where = "in DATABASE_URL" if os.environ.get("DATABASE_URL") else f"in {settings.DATA_DIR}"
+        raise click.ClickException(f"Cannot use the database {where}: {_one_line(error)}") from None
+
+
+def _connection_parameters() -> dict[str, object]:
+    patience = {"connect_timeout": 5} if connection.vendor == "postgresql" else {}
+    return {**patience, **connection.get_connection_params()}
+
+
+def _greeting(url: str) -> str:
+    from core.accounts.setup import setup_path
+
+    lines = [f"Hardwon is running at {url} (Ctrl-C stops it)", f"Data: {settings.DATA_DIR}"]
+    if path := setup_path():
+        lines += ["", "Create the administrator with this one-time link:", f"  {url}{path}", ""]
+    return "\n".join(lines)
+
+
+def _is_listening(address: str, port: int) -> bool:
+    try:
+        socket.create_connection((address, port), timeout=1).close()
+    except OSError:
+        return False
+    return True
+
+
+def _one_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]
