@@ -1,1 +1,61 @@
-urlpatterns = []
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.views import ProjectAPIView, validated
+from core.projects.models import Access
+from core.search.query import Hit, search
+from core.search.sources import PAGE_URLS
+
+MAX_RESULTS = 100
+
+
+class SearchQuerySerializer(serializers.Serializer[Any]):
+    q = serializers.CharField(
+        trim_whitespace=False, help_text="Words, an identifier or a pasted error."
+    )
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_RESULTS, default=10)
+    kind = serializers.CharField(required=False, help_text="Only this kind, such as `doc`.")
+
+    def validate_kind(self, kind: str) -> str:
+        if kind not in PAGE_URLS:
+            raise serializers.ValidationError(f"Use one of: {', '.join(PAGE_URLS)}.")
+        return kind
+
+
+class HitSerializer(serializers.Serializer[Hit]):
+    kind = serializers.CharField()
+    path = serializers.CharField(help_text="Relative to the workspace.")
+    title = serializers.CharField()
+    snippet = serializers.CharField(help_text="Plain text.")
+    url = serializers.SerializerMethodField()
+
+    def get_url(self, hit: Hit) -> str:
+        return str(self.context["request"].build_absolute_uri(hit.url))
+
+
+class SearchResultsSerializer(serializers.Serializer[Any]):
+    results = HitSerializer(many=True)
+    next = serializers.URLField(allow_null=True, help_text="Always null; raise `limit` for more.")
+
+
+class SearchView(ProjectAPIView):
+    access = Access.VIEWER
+
+    @extend_schema(
+        operation_id="search", parameters=[SearchQuerySerializer], responses=SearchResultsSerializer
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """Search the project's docs and memory by words and by meaning, best first."""
+        asked = validated(SearchQuerySerializer, request.query_params)
+        kinds = [asked["kind"]] if "kind" in asked else []
+        hits = search(self.actor.project, asked["q"], kinds=kinds, limit=asked["limit"])
+        page = {"results": hits, "next": None}
+        return Response(SearchResultsSerializer(page, context={"request": request}).data)
+
+
+urlpatterns = [path("search/", SearchView.as_view(), name="search")]

@@ -1,5 +1,4 @@
-from django.http import HttpResponse
-from django.urls import path
+from django.urls import URLPattern
 
 app_name = "search"
-urlpatterns = []
+urlpatterns: list[URLPattern] = []

@@ -1,3 +1,5 @@
+from pathlib import PurePosixPath
+
 from django.db import models
 
 from core.projects.models import Project
@@ -28,3 +30,16 @@ class Library(models.Model):
     @property
     def categories(self) -> list[str]:
         return [*STANDARD_CATEGORIES, *self.extra_categories]
+
+    def holds(self, path: str) -> bool:
+        """Whether the library shows this path. The rest of the workspace stays private."""
+        if path == self.memory_file:
+            return True
+        file = PurePosixPath(path)
+        return (
+            path.isprintable()
+            and not file.is_absolute()
+            and file.suffix.lower() in (".md", ".markdown")
+            and file.is_relative_to(self.solutions_dir)
+            and not any(part.startswith(".") for part in file.relative_to(self.solutions_dir).parts)
+        )

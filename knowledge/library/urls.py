@@ -4,5 +4,6 @@ from django.urls import path
 app_name = "library"
 urlpatterns = [
     path("library/", lambda request, **kwargs: HttpResponse(), name="index"),
+    path("library/<path:path>", lambda request, **kwargs: HttpResponse(), name="doc"),
     path("settings/library/", lambda request, **kwargs: HttpResponse(), name="settings"),
 ]

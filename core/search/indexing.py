@@ -1,0 +1,119 @@
+"""Keeps the word index equal to the files in a workspace."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from django.db import transaction
+
+from core.projects.models import Project
+from core.queue import wake
+from core.search.entries import Analysed, analyse, replace_entries
+from core.search.models import IndexedFile
+from core.search.sources import SOURCES, SourceFile
+from core.workspace.folder import WorkspaceError
+
+# Raise this when terms or their levels change: every file is then read again.
+VERSION = 1
+# Files to a transaction. On SQLite every other writer waits for it.
+BATCH_SIZE = 20
+MAX_PATH_LENGTH = 500
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Reading:
+    path: str
+    stamp: str
+    documents: Sequence[Analysed] = ()
+    problem: str = ""
+
+
+def sync_index(project: Project, *, only: Collection[str] | None = None) -> None:
+    """Index what changed, or `only` those paths. Any number of processes may do so at once.
+
+    Raises WorkspaceError, and drops nothing, if the workspace cannot be reached.
+    """
+    # Stamps before files: a file that another process indexes in between must not seem deleted.
+    known = dict(project.indexed_files.values_list("path", "stamp"))
+    files = _list_files(project)
+    paths = sorted(known.keys() | files.keys() if only is None else set(only))
+    changed = [files[p] for p in paths if p in files and files[p].stamp != known.get(p)]
+    for batch in _batches(changed):
+        _store(project, [_read(project, file) for file in batch])
+    for gone in _batches([path for path in paths if path in known and path not in files]):
+        _forget(project, gone, known)
+
+
+def queue_indexing(project: Project) -> None:
+    from core.search.tasks import index_project  # The tasks import this module.
+
+    wake(index_project, project.pk)
+
+
+def _list_files(project: Project) -> dict[str, SourceFile]:
+    return {
+        file.path: file._replace(stamp=f"{VERSION}:{file.stamp}")
+        for source in SOURCES
+        for file in source(project)
+        # A name that is not valid text can be neither stored nor linked to.
+        if file.path.isprintable() and len(file.path) <= MAX_PATH_LENGTH
+    }
+
+
+def _read(project: Project, file: SourceFile) -> _Reading:
+    try:
+        text = read_text(project, file.path)
+    except WorkspaceError as error:
+        project.workspace.locate(".")  # Raises if the whole workspace went away.
+        return _Reading(file.path, file.stamp, problem=str(error))
+    documents = [] if text is None else file.parse(file.path, text)
+    return _Reading(file.path, file.stamp, [analyse(project, file.path, d) for d in documents])
+
+
+def read_text(project: Project, path: str) -> str | None:
+    content = project.workspace.read(path)
+    if content is None:
+        return None
+    if b"\0" in content:
+        raise WorkspaceError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@transaction.atomic
+def _store(project: Project, readings: list[_Reading]) -> None:
+    project.lock()
+    stored = _stamps(project, [reading.path for reading in readings])
+    for reading in readings:
+        if stored.get(reading.path) == reading.stamp:
+            continue  # Another process was faster.
+        replace_entries(project, reading.path, reading.documents)
+        # Should this reading be the older of two, its stamp makes the next sync read it again.
+        IndexedFile.objects.bulk_create(
+            [
+                IndexedFile(
+                    project=project, path=reading.path, stamp=reading.stamp, problem=reading.problem
+                )
+            ],
+            update_conflicts=True,
+            unique_fields=["project", "path"],
+            update_fields=["stamp", "problem"],
+        )
+
+
+@transaction.atomic
+def _forget(project: Project, paths: Sequence[str], known: dict[str, str]) -> None:
+    project.lock()
+    # A stamp that moved means that the file came back, and another process has indexed it.
+    gone = [path for path, stamp in _stamps(project, paths).items() if stamp == known[path]]
+    project.entries.filter(path__in=gone).only("pk").delete()
+    project.indexed_files.filter(path__in=gone).delete()
+
+
+def _stamps(project: Project, paths: Sequence[str]) -> dict[str, str]:
+    return dict(project.indexed_files.filter(path__in=paths).values_list("path", "stamp"))
+
+
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + BATCH_SIZE] for start in range(0, len(items), BATCH_SIZE))

@@ -1,0 +1,99 @@
+"""The index. All of it is derived from the team's files, and can be built again."""
+
+from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from core.projects.models import Project
+
+
+class IndexedFile(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="indexed_files")
+    path = models.TextField()
+    stamp = models.TextField()
+    problem = models.TextField(blank=True, help_text="Why the file could not be read.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "path"], name="one_indexed_file")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Entry(models.Model):
+    """One thing that a search can find. It keeps its id while its text is edited."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="entries", db_index=False)
+    kind = models.CharField(max_length=20)
+    path = models.TextField()
+    anchor = models.TextField(blank=True)
+    digest = models.CharField(max_length=64)
+    category = models.TextField(blank=True)
+    date = models.DateField(null=True, blank=True)
+    title = models.TextField()
+    summary = models.TextField(blank=True)
+    body = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [
+            models.UniqueConstraint(fields=["project", "path", "anchor"], name="one_entry")
+        ]
+        indexes = [models.Index(fields=["project", "kind", "category"], name="entry_shelf")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Tag(models.Model):
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="tags")
+    name = models.TextField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TokensField(models.TextField):  # type: ignore[type-arg]
+    """Tokens with spaces between them, which Postgres takes as a tsvector without parsing."""
+
+    def db_type(self, connection: BaseDatabaseWrapper) -> str:
+        return "tsvector" if connection.vendor == "postgresql" else "text"
+
+
+class Wording(models.Model):
+    """What the database's full-text index holds of an entry.
+
+    A table of its own, because SQLite drops the index's triggers when a migration alters one.
+    """
+
+    entry = models.OneToOneField(Entry, models.CASCADE, primary_key=True, related_name="+")
+    tokens = TokensField()
+
+    def __str__(self) -> str:
+        return f"Wording of entry {self.entry_id}"
+
+
+class Embedding(models.Model):
+    """An entry's vectors. Rows are replaced, never updated, so a cache can go by their ids."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="embedding")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    model = models.CharField(max_length=100)
+    gist = models.BinaryField(help_text="One vector for the whole entry.")
+    passages = models.BinaryField(help_text="One vector for each passage, the heading first.")
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "model", "id"], name="embedding_by_model")]
+
+    def __str__(self) -> str:
+        return f"Embedding of entry {self.entry_id}"
+
+
+class ModelDownload(models.Model):
+    """The worker's last failed try to fetch an embedding model."""
+
+    model = models.CharField(max_length=100, unique=True)
+    error = models.TextField()
+    failed_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.model

@@ -1,0 +1,57 @@
+"""What a search looks for, read from whatever was typed or pasted."""
+
+import math
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from core.search.terms import forms_of, stem, words_in
+
+# A traceback says what failed in its first or last lines, so a long one loses its middle.
+MAX_CHARACTERS = 1200
+MAX_TERMS = 48
+# Nobody pastes half a word, and completing one is the slowest look-up.
+MAX_TYPED_WORDS = 12
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    terms: dict[str, float]  # With the weight of each.
+    unfinished: str  # The last word, if more of it may be coming.
+
+    @property
+    def unfinished_term(self) -> str:
+        return stem(self.unfinished)
+
+
+def read_question(text: str) -> Question:
+    if len(text) > MAX_CHARACTERS:
+        text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
+    text = "".join(each if each.isprintable() else " " for each in text)
+    words = words_in(text)
+    return Question(text.strip(), _weighted_terms(words), _unfinished(text, words))
+
+
+def _weighted_terms(words: list[str]) -> dict[str, float]:
+    terms: dict[str, float] = {}
+    for word in _from_both_ends(words):
+        forms = forms_of(word)
+        for term in map(stem, forms):
+            if term in terms or len(terms) < MAX_TERMS:
+                # A long path must not outvote the sentence around it.
+                terms[term] = max(terms.get(term, 0), 1 / math.sqrt(len(forms)))
+    return terms
+
+
+def _from_both_ends(words: list[str]) -> list[str]:
+    half = len(words) // 2
+    pairs = zip_longest(words[:half], reversed(words[half:]))
+    return [word for pair in pairs for word in pair if word]
+
+
+def _unfinished(text: str, words: list[str]) -> str:
+    if not text[-1:].isalnum() or not 0 < len(words) <= MAX_TYPED_WORDS:
+        return ""
+    last = words[-1].casefold()
+    endings = [form for form in forms_of(words[-1]) if len(form) > 1]
+    return min((form for form in endings if last[-2:] == form[-2:]), key=len, default="")

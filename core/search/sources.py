@@ -1,0 +1,41 @@
+"""How a part of the product tells the index what it holds, and where its pages are."""
+
+import datetime
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from core.projects.models import Project
+
+
+@dataclass(frozen=True)
+class Document:
+    kind: str
+    title: str
+    body: str
+    anchor: str = ""  # Tells apart the documents of one file.
+    summary: str = ""
+    category: str = ""
+    tags: tuple[str, ...] = ()
+    date: datetime.date | None = None
+
+
+class SourceFile(NamedTuple):
+    path: str
+    stamp: str  # Changes whenever `parse` would give another result.
+    parse: Callable[[str, str], Sequence[Document]]  # Takes the path and the text.
+
+
+Source = Callable[[Project], Iterable[SourceFile]]
+PageUrl = Callable[[Project, str, str], str]  # Takes a document's path and anchor.
+
+SOURCES: list[Source] = []
+PAGE_URLS: dict[str, PageUrl] = {}
+
+
+def register_source(source: Source) -> None:
+    SOURCES.append(source)
+
+
+def register_kind(kind: str, *, url: PageUrl) -> None:
+    PAGE_URLS[kind] = url

@@ -1,0 +1,59 @@
+"""Cuts text into the terms that are indexed and looked up.
+
+An identifier gives its parts and each pair of neighbours joined, so `plugin.json` is found
+inside a longer path, and `createIssue`, `create_issue` and `create-issue` find each other.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
+
+from py_rust_stemmers import SnowballStemmer
+
+# Longer runs are hashes and encoded data; their start is enough to find them.
+MAX_TERM_LENGTH = 32
+MAX_WORD_LENGTH = 200
+
+STOP_WORDS = frozenset(
+    """a about am an and are as at be been being but by can could did do does for from had has
+    have how i if in into is it its me my of on or our s should so t than that the their them then
+    there these they this those to us was we were what when where which while who why will with
+    would you your""".split()  # noqa: SIM905
+)
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese put no space between words.
+_ACCENT = re.compile("[\u0300-\u036f]")
+_RUN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+WORD = re.compile(rf"\w[\w./:-]{{0,{MAX_WORD_LENGTH}}}")
+
+_stemmer = SnowballStemmer("english")
+
+
+@lru_cache(maxsize=100_000)
+def stem(form: str) -> str:
+    return str(_stemmer.stem_word(form))
+
+
+@lru_cache(maxsize=100_000)
+def forms_of(word: str) -> tuple[str, ...]:
+    """The spellings under which a word or identifier is found: lower case, with no accents."""
+    runs = _RUN.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", word)))
+    parts = [part for run in runs for part in _HUMP.split(run)]
+    spellings = [*parts, *map("".join, pairwise(parts)), *runs]
+    folded = (spelling.casefold()[:MAX_TERM_LENGTH] for spelling in spellings)
+    return tuple(form for form in dict.fromkeys(folded) if form not in STOP_WORDS)
+
+
+def words_in(text: str) -> list[str]:
+    return WORD.findall(unicodedata.normalize("NFC", text))
+
+
+def count_forms(text: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for word, times in Counter(words_in(text)).items():
+        for form in forms_of(word):
+            counts[form] += times
+    return counts

@@ -1,0 +1,79 @@
+"""Reads a solution doc, whoever wrote it and to whichever template."""
+
+import datetime
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from knowledge.library.frontmatter import Frontmatter, split_frontmatter
+from knowledge.library.outline import headings
+
+MAX_TITLE_LENGTH = 300
+MAX_SUMMARY_LENGTH = 1000
+MAX_LABEL_LENGTH = 60
+MAX_TAGS = 40
+
+SUMMARY_KEYS = ("problem", "description", "summary", "symptom", "symptoms", "applies_when")
+_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+
+
+@dataclass(frozen=True)
+class Doc:
+    title: str
+    category: str
+    tags: tuple[str, ...]
+    date: datetime.date | None
+    summary: str
+    frontmatter: Frontmatter
+    content: str  # The Markdown, without the frontmatter and the title's heading.
+
+
+def read_doc(text: str, *, path: str) -> Doc:
+    """`path` is relative to the solutions folder."""
+    front, rest = split_frontmatter(text)
+    heading, content = _split_title(rest)
+    file = PurePosixPath(path)
+    title = front.text("title") or heading or re.sub(r"[-_]+", " ", file.stem).capitalize()
+    return Doc(
+        title=title.replace("`", "")[:MAX_TITLE_LENGTH],
+        category=_category(file, front),
+        tags=_tags(front),
+        date=_date(front.text("date", "created", "date_solved")) or _date(file.stem),
+        summary=front.text(*SUMMARY_KEYS)[:MAX_SUMMARY_LENGTH],
+        frontmatter=front,
+        content=content,
+    )
+
+
+def _split_title(markdown: str) -> tuple[str, str]:
+    lines = markdown.split("\n")
+    first = next(headings(lines), None)
+    if first is None or first.level != 1:
+        return "", markdown
+    return first.text, "\n".join(lines[: first.line] + lines[first.line + 1 :])
+
+
+def _category(file: PurePosixPath, front: Frontmatter) -> str:
+    """The folder wins, as that is where people look for the doc."""
+    if len(file.parts) > 1:
+        return _label(file.parts[0])
+    stated = PurePosixPath(front.text("category"))
+    return _label(stated.parent.name if stated.suffix == ".md" else stated.name)
+
+
+def _tags(front: Frontmatter) -> tuple[str, ...]:
+    names = (name for value in front.fields.get("tags", []) for name in re.split("[,;]", value))
+    return tuple(dict.fromkeys(filter(None, map(_label, names))))[:MAX_TAGS]
+
+
+def _label(name: str) -> str:
+    return "-".join(name.strip("#[]'\" ").lower().split())[:MAX_LABEL_LENGTH]
+
+
+def _date(text: str) -> datetime.date | None:
+    """Year first only: 01/02/2026 could be either month."""
+    if found := _DATE.search(text):
+        with suppress(ValueError):
+            return datetime.date(*map(int, found.groups()))
+    return None

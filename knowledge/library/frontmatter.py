@@ -1,0 +1,69 @@
+"""Reads the YAML at the top of a doc, as much of it as can be read."""
+
+import re
+from dataclasses import dataclass, field
+
+import yaml
+
+MAX_LENGTH = 20_000
+
+_BLOCK = re.compile(r"\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_KEY = re.compile(r"^(?=[\w-]+:)", re.MULTILINE)
+
+Fields = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Frontmatter:
+    """Keys are in lower case, and every value is a list of the texts as they were written."""
+
+    fields: Fields = field(default_factory=dict)
+    is_broken: bool = False
+
+    def text(self, *keys: str) -> str:
+        """The value of the first of these keys that has one."""
+        return next(("; ".join(self.fields[key]) for key in keys if self.fields.get(key)), "")
+
+
+def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
+    block = _BLOCK.match(text, endpos=MAX_LENGTH)
+    if block is None or (block[1].strip() and not _KEY.search(block[1])):
+        return Frontmatter(), text
+    rest = text[block.end() :].lstrip("\n")
+    if (fields := _load(block[1])) is not None:
+        return Frontmatter(fields), rest
+    return Frontmatter(_salvage(block[1]), is_broken=True), rest
+
+
+def _load(source: str) -> Fields | None:
+    try:
+        # The base loader builds only strings, so `no` and `1.10` stay as they were typed.
+        loaded = yaml.load(source, yaml.BaseLoader) or {}
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+        return None
+    if not isinstance(loaded, dict):
+        return None
+    return {_tidy(key).lower(): _texts(value) for key, value in loaded.items()}
+
+
+def _salvage(source: str) -> Fields:
+    """One bad value does not cost the others."""
+    fields: Fields = {}
+    for item in _KEY.split(source)[1:]:
+        key, _, value = item.partition(":")
+        fields |= _load(item) or {key.lower(): _texts(value)}
+    return fields
+
+
+def _texts(value: object) -> list[str]:
+    if isinstance(value, dict):
+        value = [f"{key}: {each}" for key, each in value.items() if isinstance(each, str)]
+    items = value if isinstance(value, list) else [value]
+    # Aliases can repeat one long value many times.
+    distinct = dict.fromkeys(item for item in items if isinstance(item, str))
+    return [text for item in distinct if (text := _tidy(item))]
+
+
+def _tidy(text: str) -> str:
+    """YAML's escapes can spell NUL and lone surrogates, which no database takes."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -1,0 +1,52 @@
+"""What the library gives the search: each solution doc, and each section of the memory file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from posixpath import relpath
+
+from core.pages.markdown import heading_id
+from core.projects.models import Project
+from core.search.sources import Document, SourceFile
+from knowledge.library.docs import MAX_TITLE_LENGTH, read_doc
+from knowledge.library.memory import memory_sections
+from knowledge.library.models import Library
+
+DOC = "doc"
+MEMORY = "memory"
+
+
+def library_files(project: Project) -> Iterator[SourceFile]:
+    library, workspace = Library.of(project), project.workspace
+    parse_doc = partial(_doc, library.solutions_dir)
+    for path, stamp in workspace.markdown_files(library.solutions_dir):
+        if path != library.memory_file:
+            # Moving the folder setting up or down changes a doc's category.
+            yield SourceFile(path, f"{stamp}:{library.solutions_dir}", parse_doc)
+    if stamp := workspace.stamp(library.memory_file):
+        yield SourceFile(library.memory_file, stamp, _memory)
+
+
+def _doc(folder: str, path: str, text: str) -> list[Document]:
+    doc = read_doc(text, path=relpath(path, folder))
+    return [
+        Document(
+            kind=DOC,
+            title=doc.title,
+            body=text,
+            summary=doc.summary,
+            category=doc.category,
+            tags=doc.tags,
+            date=doc.date,
+        )
+    ]
+
+
+def _memory(path: str, text: str) -> list[Document]:
+    documents = []
+    seen: Counter[str] = Counter()
+    for section in memory_sections(text):
+        anchor = heading_id(section.title, seen)
+        title = section.title.replace("`", "")[:MAX_TITLE_LENGTH]
+        documents.append(Document(MEMORY, title, section.text, anchor))
+    return documents
