@@ -14,7 +14,11 @@ LAST_USE_PRECISION = timedelta(minutes=1)
 
 def issue_token(*, project: Project, name: str, access: Access) -> str:
     secret = f"hw_{secrets.token_urlsafe(32)}"
-    project.tokens.create(name=name, access=access, digest=_digest(secret), prefix=secret[:9])
+    token = Token(
+        project=project, name=name, access=access, digest=_digest(secret), prefix=secret[:9]
+    )
+    token.clean_fields()
+    token.save()
     return secret
 
 

@@ -1,0 +1,55 @@
+"""Getting in: the setup link, signing in, and one's own password."""
+
+from typing import Any
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView, PasswordChangeView
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+
+from core.accounts.forms import AccountForm, OwnPasswordForm, SignInForm
+from core.accounts.setup import create_first_administrator, is_setup_key, needs_setup
+from core.errors import Conflict
+
+
+class SignIn(LoginView):
+    template_name = "accounts/login.html"
+    form_class = SignInForm
+    redirect_authenticated_user = True
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(needs_setup=needs_setup(), **kwargs)
+
+
+class ChangePassword(SuccessMessageMixin[OwnPasswordForm], PasswordChangeView):
+    template_name = "accounts/password.html"
+    form_class = OwnPasswordForm
+    success_url = reverse_lazy("projects:list")
+    success_message = "Your password is changed, and your other browsers are signed out."
+
+
+@login_not_required
+@never_cache
+@sensitive_post_parameters()
+def setup(request: HttpRequest, key: str) -> HttpResponse:
+    if not is_setup_key(key):
+        return render(request, "accounts/setup_unknown.html", status=404)
+    if not needs_setup():
+        return _link_used(request)
+    form = AccountForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/setup.html", {"form": form})
+    try:
+        login(request, create_first_administrator(**form.credentials))
+    except Conflict:
+        return _link_used(request)
+    return redirect("projects:list")
+
+
+def _link_used(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/setup_used.html", status=410)
