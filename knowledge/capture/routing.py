@@ -1,0 +1,147 @@
+"""The orchestrator's rules: where a lesson goes, and why."""
+
+import re
+from collections import Counter
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from knowledge.capture.agents.contract import Analysis, Confidence, Traits
+from knowledge.capture.drafts import Draft
+
+
+class Route(StrEnum):
+    MEMORY_ONLY = "MEMORY_ONLY"
+    DOC_ONLY = "DOC_ONLY"
+    BOTH = "BOTH"
+    AMEND_EXISTING = "AMEND_EXISTING"
+
+    @property
+    def creates_doc(self) -> bool:
+        return self in (Route.DOC_ONLY, Route.BOTH)
+
+
+class Coverage(BaseModel):
+    """A doc or MEMORY.md section about this very problem."""
+
+    kind: Literal["doc", "memory"]
+    path: str
+    title: str
+    text: str
+
+
+class Suggestion(BaseModel):
+    route: Route
+    confidence: Confidence
+    rationale: str
+    reasons: list[str]
+    symptom_pointer: bool = False
+
+
+class AlreadyKnown(Exception):
+    """The SKIP modifier: nothing new to write down."""
+
+
+class Shift(NamedTuple):
+    trait: str
+    toward: Route
+    reason: str
+
+
+SHIFTS = (
+    Shift("lookup", Route.MEMORY_ONLY, "Lookup: the solution is a single fact"),
+    Shift("procedure", Route.DOC_ONLY, "Procedure: it took several steps to find"),
+    Shift("cross_cutting", Route.BOTH, "Cross-cutting: it affects several parts of the code"),
+    Shift("narrow_scope", Route.MEMORY_ONLY, "Narrow scope: it can recur in one subsystem only"),
+    Shift("tooling_prevented", Route.DOC_ONLY, "Tooling-prevented: a check now catches it"),
+)
+# One modifier does not overturn the analyzer's hint; two that agree do.
+HINT_VOTES, SHIFT_VOTES = 3, 2
+# Above this share of a draft's words already written down, it adds nothing.
+KNOWN_SHARE = 0.85
+
+RATIONALES = {
+    Route.MEMORY_ONLY: "A short lesson that fits in a few bullets and needs no doc.",
+    Route.DOC_ONLY: "Worth a reference doc, but not a standing place in every agent's context.",
+    Route.BOTH: "Likely to come up again while writing code, and involved enough for a doc.",
+}
+LOWER: dict[Confidence, Confidence] = {"high": "medium", "medium": "low", "low": "low"}
+
+
+def suggest_route(analysis: Analysis, draft: Draft, coverage: Coverage | None) -> Suggestion:
+    hint = Route(analysis.routing_hint)
+    reasons = [f"The Context Analyzer hints {hint}: {analysis.rationale}"]
+    if coverage and not adds_something(draft, coverage):
+        raise AlreadyKnown(f"Nothing new: “{coverage.title}” in {coverage.path} covers this.")
+    if coverage and coverage.kind == "doc":
+        rationale = f"{coverage.path} covers this problem, and this conversation adds to it."
+        return Suggestion(
+            route=Route.AMEND_EXISTING,
+            confidence=analysis.confidence,
+            rationale=rationale,
+            reasons=[*reasons, rationale],
+        )
+
+    traits = analysis.traits
+    route = _weigh(hint, traits, reasons)
+    rationale = RATIONALES[route]
+    if traits.version_caveat:
+        route, rationale = Route.DOC_ONLY, "Tied to a version or an external API, so it may expire."
+        reasons.append(f"Version-sensitive ({traits.version_caveat}): a doc with a caveat.")
+    if coverage:
+        route, rationale = Route.DOC_ONLY, f"{coverage.path} has the lesson, but not this detail."
+        reasons.append(f"“{coverage.title}” is in {coverage.path} already: no second section.")
+    pointer = route is Route.DOC_ONLY and traits.confusing_symptom and not coverage
+    if pointer:
+        reasons.append("Symptom-pointer: the symptom misleads, so one bullet points to the doc.")
+    return Suggestion(
+        route=route,
+        confidence=analysis.confidence if route is hint else LOWER[analysis.confidence],
+        rationale=rationale,
+        reasons=reasons,
+        symptom_pointer=pointer,
+    )
+
+
+def adds_something(draft: Draft, coverage: Coverage) -> bool:
+    lesson = [draft.root_cause, draft.fix] if coverage.kind == "doc" else [draft.memory]
+    words = _words(" ".join(section.markdown for section in lesson))
+    return len(words & _words(coverage.text)) < KNOWN_SHARE * len(words)
+
+
+def _weigh(hint: Route, traits: Traits, reasons: list[str]) -> Route:
+    votes = Counter({hint: HINT_VOTES})
+    for shift in SHIFTS:
+        if getattr(traits, shift.trait):
+            votes[shift.toward] += SHIFT_VOTES
+            reasons.append(f"{shift.reason}, which shifts toward {shift.toward}.")
+    [(leader, _)] = votes.most_common(1)
+
+    unmet = _unmet_conditions_for_both(traits)
+    if not unmet:
+        reasons.append("All five conditions for BOTH hold.")
+        return Route.BOTH
+    reasons.append(f"BOTH needs five conditions, and these are not met: {'; '.join(unmet)}.")
+    if leader is Route.DOC_ONLY:
+        return leader
+    if traits.warrants_doc:
+        reasons.append("The fix is too involved for a few bullets, so it gets a doc.")
+        return Route.DOC_ONLY
+    return Route.MEMORY_ONLY
+
+
+def _unmet_conditions_for_both(traits: Traits) -> list[str]:
+    # What cuts across the code meets every author, and often: that is its shift toward BOTH.
+    conditions = {
+        "has a short form": traits.short_form,
+        "is needed often": traits.needed_often or traits.cross_cutting,
+        "affects how code is written": traits.affects_authoring or traits.cross_cutting,
+        "would recur in the next change": traits.would_recur,
+        "is complex enough for a doc": traits.warrants_doc,
+    }
+    return [condition for condition, holds in conditions.items() if not holds]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w{3,}", text.lower()))
