@@ -21,6 +21,15 @@ class Access(models.TextChoices):
     def allows(self, needed: "Access") -> bool:
         return Access.values.index(self) >= Access.values.index(needed)
 
+    @property
+    def description(self) -> str:
+        return {
+            Access.VIEWER: "Reads and searches the library and the inbox.",
+            Access.CONTRIBUTOR: "Also captures conversations.",
+            Access.REVIEWER: "Also edits, publishes, rejects and undoes proposals.",
+            Access.ADMIN: "Also manages the project’s settings, members and tokens.",
+        }[self]
+
 
 class Project(models.Model):
     slug = models.SlugField(unique=True)

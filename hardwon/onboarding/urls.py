@@ -1,5 +1,6 @@
-from django.http import HttpResponse
 from django.urls import path
 
+from hardwon.onboarding import views
+
 app_name = "onboarding"
-urlpatterns = []
+urlpatterns = [path("examples/", views.examples, name="examples")]

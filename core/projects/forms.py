@@ -1,0 +1,96 @@
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.utils.text import slugify
+
+from core.projects.models import Access
+
+
+class AccessField(forms.TypedChoiceField):
+    """Explains each level beside its radio button."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            label="Level",
+            choices=[(level, level.description) for level in Access],
+            coerce=Access,
+            initial=Access.CONTRIBUTOR,
+            widget=forms.RadioSelect,
+            template_name="projects/_access_field.html",
+        )
+
+
+class FolderField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(
+            label="Workspace folder",
+            max_length=1024,
+            help_text="A folder on the server, usually a checkout of the team’s repository. "
+            "Approved docs are written there.",
+            widget=forms.TextInput({"placeholder": "/srv/repos/shop", "spellcheck": "false"}),
+        )
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        # In a browser, nobody knows which folder a relative path would start from.
+        if not (Path(value).is_absolute() or value.startswith("~")):
+            raise forms.ValidationError("Give the full path, such as /srv/repos/shop.")
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    folder = FolderField()
+    slug = forms.SlugField(
+        label="Slug (optional)",
+        max_length=50,
+        required=False,
+        help_text="Names it in URLs and commands, for good. If empty, made from the name.",
+    )
+
+    def clean_slug(self) -> str:
+        name = self.cleaned_data.get("name", "")
+        slug: str = self.cleaned_data["slug"] or slugify(name)[:50]
+        if name and not slug:
+            raise forms.ValidationError("Give a slug: the name has no Latin letter to make one of.")
+        return slug
+
+
+@cache
+def time_zones() -> list[tuple[str, str]]:
+    return [
+        (zone, zone.replace("_", " ")) for zone in sorted(available_timezones() - {"localtime"})
+    ]
+
+
+class ProjectForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    time_zone = forms.ChoiceField(
+        choices=time_zones, help_text="Sets the date in new docs and the times in pages."
+    )
+    folder = FolderField()
+
+    def __init__(self, *args: Any, may_move: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not may_move:
+            del self.fields["folder"]
+
+
+class MemberForm(forms.Form):
+    username = forms.CharField(
+        max_length=150, widget=forms.TextInput({"autocapitalize": "none", "autocomplete": "off"})
+    )
+    access = AccessField()
+
+
+class LevelForm(forms.Form):
+    access = AccessField()
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(
+        max_length=100, help_text="Who or what will use it. Its actions are shown under this name."
+    )
+    access = AccessField()

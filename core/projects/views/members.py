@@ -1,0 +1,57 @@
+from django.contrib import messages
+from django.core.exceptions import BadRequest, ValidationError
+from django.db.models.functions import Lower
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from core.projects.forms import LevelForm, MemberForm
+from core.projects.members import add_member
+from core.projects.models import Access, Member
+from core.projects.pages import ProjectRequest, project_page
+
+
+@project_page(Access.ADMIN)
+def member_list(request: ProjectRequest) -> HttpResponse:
+    project = request.actor.project
+    form = MemberForm(request.POST or None)
+    if form.is_valid():
+        try:
+            member = add_member(project=project, **form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            messages.success(request, f"Added {member.user} as {member.access}.")
+            return redirect("projects:members", project.slug)
+    members = project.members.select_related("user").order_by(Lower("user__username"))
+    context = {"form": form, "members": members, "levels": Access.choices}
+    return render(request, "projects/members.html", context)
+
+
+@project_page(Access.ADMIN)
+@require_POST
+def change_level(request: ProjectRequest, pk: int) -> HttpResponse:
+    member = get_object_or_404(request.actor.project.members, pk=pk)
+    form = LevelForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest("There is no such level.")
+    member.access = form.cleaned_data["access"]
+    member.save(update_fields=["access"])
+    messages.success(request, f"{member.user} now has {member.access} access.")
+    return _onward(request, member)
+
+
+@project_page(Access.ADMIN)
+@require_POST
+def remove_member(request: ProjectRequest, pk: int) -> HttpResponse:
+    member = get_object_or_404(request.actor.project.members, pk=pk)
+    member.delete()
+    messages.success(request, f"Removed {member.user} from {member.project}.")
+    return _onward(request, member)
+
+
+def _onward(request: ProjectRequest, changed: Member) -> HttpResponse:
+    """Admins who changed their own membership may no longer see the list of members."""
+    if changed.user == request.user and not request.user.is_superuser:
+        return redirect("projects:list")
+    return redirect("projects:members", changed.project.slug)

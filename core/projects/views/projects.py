@@ -1,0 +1,67 @@
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.forms import model_to_dict
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from core.accounts.pages import administrator_page
+from core.projects.access import projects_of
+from core.projects.addresses import server_url
+from core.projects.forms import NewProjectForm, ProjectForm
+from core.projects.lifecycle import add_project, change_project
+from core.projects.models import Access, Project
+from core.projects.pages import ProjectRequest, SignedInRequest, project_page
+from core.workspace.folder import WorkspaceError
+
+
+def project_list(request: SignedInRequest) -> HttpResponse:
+    projects = projects_of(request.user)
+    if len(projects) == 1 and "all" not in request.GET:
+        return redirect(projects[0])
+    return render(request, "projects/list.html", {"projects": projects})
+
+
+@administrator_page
+def new_project(request: HttpRequest) -> HttpResponse:
+    form = NewProjectForm(request.POST or None)
+    if form.is_valid():
+        try:
+            project = add_project(**form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            messages.success(request, f"Added {project}. Its docs are being indexed.")
+            return redirect(project)
+    return render(request, "projects/new.html", {"form": form})
+
+
+@project_page(Access.ADMIN)
+def general_settings(request: ProjectRequest) -> HttpResponse:
+    project = request.actor.project
+    form = ProjectForm(
+        request.POST or None, initial=model_to_dict(project), may_move=request.user.is_superuser
+    )
+    if form.is_valid():
+        try:
+            change_project(project=project, **form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            messages.success(request, "Saved the settings.")
+            return redirect("projects:settings", project.slug)
+    context = {
+        "form": form,
+        "workspace_problem": _workspace_problem(project),
+        "language_model": settings.LANGUAGE_MODEL,
+        "server_url": server_url(request),
+    }
+    return render(request, "projects/general.html", context)
+
+
+def _workspace_problem(project: Project) -> str:
+    try:
+        project.workspace.check_writable(project.folder)
+    except WorkspaceError as error:
+        return str(error)
+    return ""
