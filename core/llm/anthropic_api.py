@@ -3,10 +3,10 @@
 import os
 
 import anthropic
-from anthropic.types import Message
+from pydantic import BaseModel
 
 from core.llm.exchange import Ending, Reply, Request
-from core.llm.failures import NOT_AN_ANSWER, ModelFailed, explained_failures
+from core.llm.failures import ModelFailed, explained_failures
 
 DEFAULT_BASE_URL = "https://api.anthropic.com"
 # The API demands a limit. A doc needs a fraction of it; the rest is room for thinking.
@@ -17,6 +17,23 @@ _ENDINGS: dict[str | None, Ending] = {
     "model_context_window_exceeded": "cut_off",
     "refusal": "refused",
 }
+
+
+class _Block(BaseModel):
+    text: str = ""  # A block of thinking has none.
+
+
+class _Usage(BaseModel):
+    input_tokens: int
+    output_tokens: int
+
+
+class _Message(BaseModel):
+    """The SDK passes on any 200 unchecked, such as a proxy's sign-in page."""
+
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Usage
 
 
 def send(request: Request) -> Reply:
@@ -30,23 +47,17 @@ def send(request: Request) -> Reply:
         anthropic.Anthropic(api_key=key, base_url=base_url, timeout=request.timeout) as client,
     ):
         schema = anthropic.transform_schema(request.schema)
-        message = client.messages.create(
+        response = client.messages.create(
             model=request.model,
             max_tokens=MAX_OUTPUT_TOKENS,
             system=request.instructions,
             messages=[{"role": "user", "content": request.prompt}],
             output_config={"format": {"type": "json_schema", "schema": schema}},
         )
-    return _reply(message)
-
-
-def _reply(message: object) -> Reply:
-    # The SDK hands over whatever came with a 200, such as a proxy's sign-in page.
-    if not isinstance(message, Message) or not message.usage:
-        raise ModelFailed(NOT_AN_ANSWER)
+        message = _Message.model_validate(response, from_attributes=True)
     return Reply(
-        text="".join(block.text for block in message.content or [] if block.type == "text"),
+        text="".join(block.text for block in message.content),
         ending=_ENDINGS.get(message.stop_reason, "complete"),
-        input_tokens=message.usage.input_tokens or 0,
-        output_tokens=message.usage.output_tokens or 0,
+        input_tokens=message.usage.input_tokens,
+        output_tokens=message.usage.output_tokens,
     )

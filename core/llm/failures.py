@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+from httpx2 import InvalidURL
+
 MAX_DETAIL_CHARS = 300
-NOT_AN_ANSWER = "The server's reply is not a model's answer. Check the base URL."
 
 _STATUS_MEANINGS = {
     403: "The key may not use this model",
@@ -26,7 +27,7 @@ def explained_failures(sdk: ModuleType, *, key: str, timeout: float) -> Iterator
         yield
     except sdk.APITimeoutError:
         raise ModelFailed(f"The model did not answer within {timeout:g} seconds.") from None
-    except sdk.APIConnectionError:
+    except (sdk.APIConnectionError, InvalidURL):
         raise ModelFailed("The model's server could not be reached. Check the base URL.") from None
     except sdk.AuthenticationError:
         raise ModelFailed("The provider did not accept the API key (HTTP 401).") from None
@@ -38,7 +39,7 @@ def explained_failures(sdk: ModuleType, *, key: str, timeout: float) -> Iterator
     except UnicodeEncodeError:
         raise ModelFailed("The key or the text holds a character that cannot be sent.") from None
     except (sdk.APIError, ValueError):
-        raise ModelFailed(NOT_AN_ANSWER) from None
+        raise ModelFailed("The reply is not a model's answer. Check the base URL.") from None
 
 
 def _server_message(body: object) -> str:

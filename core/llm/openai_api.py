@@ -4,23 +4,45 @@ import json
 import os
 
 import openai
-from openai.types.chat import ChatCompletion
+from pydantic import BaseModel, Field
 
 from core.llm.exchange import Ending, Reply, Request
-from core.llm.failures import NOT_AN_ANSWER, ModelFailed, explained_failures
+from core.llm.failures import ModelFailed, explained_failures
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 # The SDK insists on a key, which a local server ignores.
 PLACEHOLDER_KEY = "no-key-set"
 
-_ENDINGS: dict[str, Ending] = {"length": "cut_off", "content_filter": "refused"}
+_ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "refused"}
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Completion(BaseModel):
+    """The least that a compatible server must return. The SDK passes on any 200 unchecked."""
+
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
 
 
 def send(request: Request) -> Reply:
     key = os.getenv("OPENAI_API_KEY", "").strip() or PLACEHOLDER_KEY
     base_url = os.getenv("OPENAI_BASE_URL") or DEFAULT_BASE_URL
     if key == PLACEHOLDER_KEY and base_url == DEFAULT_BASE_URL:
-        raise ModelFailed("Neither OPENAI_API_KEY nor OPENAI_BASE_URL is set on the server.")
+        raise ModelFailed("OPENAI_API_KEY is not set. For a local server, set OPENAI_BASE_URL.")
     # Local servers enforce the schema without showing it, so the model would fill fields blind.
     schema = json.dumps(request.schema, separators=(",", ":"))
     instructions = f"{request.instructions}\n\nAnswer with JSON that fits this schema:\n{schema}"
@@ -29,7 +51,7 @@ def send(request: Request) -> Reply:
         openai.OpenAI(api_key=key, base_url=base_url, timeout=request.timeout) as client,
     ):
         # No token limit or temperature: each is rejected by some model or server.
-        completion = client.chat.completions.create(
+        response = client.chat.completions.create(
             model=request.model,
             messages=[
                 {"role": "system", "content": instructions},
@@ -40,20 +62,15 @@ def send(request: Request) -> Reply:
                 "json_schema": {"name": "answer", "strict": True, "schema": request.schema},
             },
         )
-    return _reply(completion)
+        return _reply(_Completion.model_validate(response, from_attributes=True))
 
 
-def _reply(completion: object) -> Reply:
-    # The SDK hands over whatever came with a 200, such as a proxy's sign-in page.
-    if not isinstance(completion, ChatCompletion) or not completion.choices:
-        raise ModelFailed(NOT_AN_ANSWER)
-    choice, usage = completion.choices[0], completion.usage
-    if not choice.message:
-        raise ModelFailed(NOT_AN_ANSWER)
+def _reply(completion: _Completion) -> Reply:
+    choice, usage = completion.choices[0], completion.usage or _Usage()
     ending = _ENDINGS.get(choice.finish_reason, "complete")
     return Reply(
         text=choice.message.content or "",
         ending="refused" if choice.message.refusal else ending,
-        input_tokens=(usage.prompt_tokens or 0) if usage else 0,
-        output_tokens=(usage.completion_tokens or 0) if usage else 0,
+        input_tokens=usage.prompt_tokens or 0,
+        output_tokens=usage.completion_tokens or 0,
     )

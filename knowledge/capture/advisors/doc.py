@@ -13,7 +13,7 @@ MAX_LINE_CHARS = 400
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 _FIX_HEADING = re.compile(r"(the )?(fix|solution)\b", re.I)
 _PLACE = re.compile(r"`([\w./@+\[\]-]{1,200})(:\d[\d,-]{0,20})?`")
-_COUNTEREXAMPLE = re.compile(r"\W*(before|wrong|bad|broken|don't|old)\b(?! [a-z]+ing)", re.I)
+_COUNTEREXAMPLE = re.compile(r"\W*(before|wrong|bad|broken|don't|old)\b(?! [a-z])", re.I)
 _COMMENT = re.compile(r"\s*(#|//|/\*|\* |-- |<!--)")
 _TEST_PATH = re.compile(
     r"(^|/)(tests?|specs?|__tests__|e2e)[/.]|(^|/)(test_|conftest)|[._-](test|spec)\.|Tests?\.\w+$"
@@ -81,8 +81,8 @@ def is_comment(line: str) -> bool:
 
 def read_fix(doc: PublishedDoc) -> Fix:
     """Only the Fix section counts: the others quote the faulty code and the failed attempts."""
-    snippets, prose = [], [""]
-    fix_level = ""
+    snippets, prose = [], []
+    fix_level = lead_in = ""
     tokens = _BLOCKS.parse(doc.markdown)
     for index, token in enumerate(tokens):
         if token.type == "heading_open" and (not fix_level or token.tag <= fix_level):
@@ -90,10 +90,11 @@ def read_fix(doc: PublishedDoc) -> Fix:
             fix_level = token.tag if is_fix else ""
         elif fix_level and token.type == "inline":
             prose.append(token.content)
+            lead_in = token.content[-MAX_LINE_CHARS:]
         elif fix_level and token.type == "fence":
-            snippet = _snippet(token.info, token.content, lead_in=prose[-1][-MAX_LINE_CHARS:])
-            if snippet:
+            if snippet := _snippet(token.info, token.content, lead_in=lead_in):
                 snippets.append(snippet)
+            lead_in = ""
     return Fix(doc, snippets, "\n".join(prose))
 
 

@@ -9,7 +9,7 @@ CHECKS: tuple[Check, ...] = (
         r"(?i)\b(verify|verify_ssl|ssl_?verify|check_hostname|rejectUnauthorized|strict-ssl)"
         r"\W{1,4}false\b|InsecureSkipVerify:\s*true|NODE_TLS_REJECT_UNAUTHORIZED\W{1,5}0"
         r"|\bCERT_NONE\b|_create_unverified_context|--no-check-certificate"
-        r"|\bcurl\b.* (?-i:-[sSLf]*k[sSLf]*|--insecure)\b",
+        r"|\bcurl\b[^|;]* (?-i:-[sSLf]*k[sSLf]*|--insecure)\b",
         "turns off TLS verification. Trust the right certificate authority instead.",
     ),
     LineRule(

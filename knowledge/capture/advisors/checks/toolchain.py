@@ -20,7 +20,8 @@ CHECKS: tuple[Check, ...] = (
     ),
     LineRule(
         r"continue-on-error:\s*true|allow_failure:\s*true|ignore(BuildErrors|DuringBuilds):\s*true"
-        r"|\b(test|pytest|lint|build|tsc|mypy)\b[^|;&]*\|\|\s*true\b",
+        r"|\b(pytest|tsc|mypy|(npm|pnpm|yarn|run|make|go|cargo) (test|lint|build))"
+        r"\b[^|;&]*\|\| true",
         "lets the build pass when the step fails.",
     ),
     LineRule(

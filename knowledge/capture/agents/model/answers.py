@@ -1,5 +1,6 @@
 """What a schema cannot promise: that an answer says something, and cites only what exists."""
 
+import re
 from collections.abc import Iterable
 
 from knowledge.capture.agents.contract import (
@@ -12,10 +13,12 @@ from knowledge.capture.agents.contract import (
     Section,
     Solution,
 )
+from knowledge.capture.agents.model import schemas
 from knowledge.capture.transcripts.conversation import Conversation
 
 MAX_TAGS = 6
-MAX_MEMORY_BULLETS = 3
+
+_URL = re.compile(r"""https?://[^\s<>()\[\]"'`]+""")
 
 
 def require(**fields: str) -> None:
@@ -27,14 +30,14 @@ def require(**fields: str) -> None:
 def checked_analysis(analysis: Analysis, excerpt: Conversation) -> Analysis:
     require(title=analysis.title, description=analysis.description)
     said = "\n".join(f"{entry.text}\n{entry.output}" for entry in excerpt.entries())
-    urls = [url for url in _distinct(analysis.references) if url.startswith("http")]
+    mentioned = {url.rstrip(".,;:!?*") for url in _URL.findall(said)}
     return analysis.model_copy(
         update={
             "context": _with_real_sources(analysis.context, excerpt),
             "symptoms": _distinct(analysis.symptoms),
             "components": _distinct(analysis.components),
             "tags": _distinct(analysis.tags)[:MAX_TAGS],
-            "references": [url for url in urls if url in said],
+            "references": [url for url in _distinct(analysis.references) if url in mentioned],
         }
     )
 
@@ -55,7 +58,7 @@ def checked_relations(answer: Relations, candidate_count: int) -> Relations:
     return Relations(relations=list(first_mentions.values()))
 
 
-def checked_prevention(answer: Prevention) -> Prevention:
+def checked_prevention(answer: schemas.Prevention) -> Prevention:
     checklist = _distinct(answer.checklist)[:MAX_PREVENTION_ITEMS]
     require(checklist="".join(checklist))
     bullets = [
@@ -63,7 +66,7 @@ def checked_prevention(answer: Prevention) -> Prevention:
         for bullet in answer.memory_bullets
         if bullet.key.strip() and bullet.explanation.strip()
     ]
-    return Prevention(checklist=checklist, memory_bullets=bullets[:MAX_MEMORY_BULLETS])
+    return Prevention(checklist=checklist, memory_bullets=bullets[: schemas.MAX_MEMORY_BULLETS])
 
 
 def _with_real_sources(section: Section, excerpt: Conversation) -> Section:

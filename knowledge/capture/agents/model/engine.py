@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from core.llm.client import LanguageModel, ModelFailed
 from core.llm.clipping import clip
@@ -20,7 +20,7 @@ from knowledge.capture.agents.contract import (
     Relations,
     Solution,
 )
-from knowledge.capture.agents.model import answers, prompts
+from knowledge.capture.agents.model import answers, prompts, schemas
 from knowledge.capture.agents.model.excerpt import EXCERPT_CHARS, render_excerpt
 from knowledge.capture.transcripts.conversation import Conversation
 
@@ -28,14 +28,6 @@ T = TypeVar("T", bound=BaseModel)
 
 HINT_CHARS = 2_000
 CANDIDATE_CHARS = 3_000
-
-
-class Extraction(BaseModel):
-    """Whether anything was solved and, only then, how."""
-
-    outcome: str = Field(description="How the work ended, in one sentence.")
-    solved: bool = Field(description="A fix was applied and kept.")
-    solution: Solution | None
 
 
 class ModelEngine:
@@ -48,7 +40,7 @@ class ModelEngine:
         return answers.checked_analysis(analysis, excerpt)
 
     def extract(self, excerpt: Conversation, hint: str) -> Solution:
-        extraction = self._ask(prompts.EXTRACT, Extraction, hint, self._fenced(excerpt))
+        extraction = self._ask(prompts.EXTRACT, schemas.Extraction, hint, self._fenced(excerpt))
         if not extraction.solved:
             raise NothingSolved(extraction.outcome.strip() or "No fix was applied and kept.")
         if extraction.solution is None:
@@ -69,13 +61,16 @@ class ModelEngine:
 
     def prevent(self, brief: PreventionBrief, hint: str) -> Prevention:
         findings = fence(brief.model_dump_json(indent=1), "findings")
-        return answers.checked_prevention(self._ask(prompts.PREVENT, Prevention, hint, findings))
+        prevention = self._ask(prompts.PREVENT, schemas.Prevention, hint, findings)
+        return answers.checked_prevention(prevention)
 
     def classify(self, description: str, categories: Sequence[str], hint: str) -> Classification:
         blocks = fence("\n".join(categories), "categories"), fence(description, "description")
-        answer = self._ask(prompts.CLASSIFY, Classification, hint, *blocks)
+        answer = self._ask(
+            prompts.CLASSIFY, schemas.classification_among(categories), hint, *blocks
+        )
         answers.require(category=answer.category, slug=answer.slug)
-        return answer
+        return Classification(category=answer.category, slug=answer.slug)
 
     def _fenced(self, excerpt: Conversation) -> str:
         return fence(render_excerpt(excerpt, self.excerpt_chars))

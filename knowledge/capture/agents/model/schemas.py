@@ -1,0 +1,49 @@
+"""The answers that a model is asked for, where they differ from the contract's.
+
+Limits given as `json_schema_extra` steer decoding but fail no answer: small models need them, and
+an answer that overshoots can still be trimmed.
+"""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field, JsonValue, create_model
+
+from knowledge.capture.agents.contract import (
+    MAX_PREVENTION_ITEMS,
+    Classification,
+    MemoryBullet,
+    Solution,
+)
+
+MAX_MEMORY_BULLETS = 3
+
+_SLUG = "^[a-z0-9-]{0,50}$"
+
+
+class Extraction(BaseModel):
+    """Whether anything was solved and, only then, how."""
+
+    outcome: str = Field(description="How the work ended, in one sentence.")
+    solved: bool = Field(description="A fix was applied and kept.")
+    solution: Solution | None
+
+
+class Prevention(BaseModel):
+    checklist: list[str] = Field(
+        json_schema_extra={"minItems": 1, "maxItems": MAX_PREVENTION_ITEMS}
+    )
+    memory_bullets: list[MemoryBullet] = Field(
+        json_schema_extra={"minItems": 1, "maxItems": MAX_MEMORY_BULLETS}
+    )
+
+
+def classification_among(categories: Sequence[str]) -> type[Classification]:
+    # A schema is outside the fence, so only plain names may enter it. Empty means "cannot tell".
+    names: list[JsonValue] = [name for name in [*categories, ""] if re.fullmatch(_SLUG, name)]
+    return create_model(
+        "Classification",
+        __base__=Classification,
+        category=(str, Field(json_schema_extra={"enum": names})),
+        slug=(str, Field(json_schema_extra={"pattern": _SLUG})),
+    )
