@@ -5,4 +5,9 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
-pytest_plugins = ["tests.fixtures.projects", "tests.fixtures.worker"]
+pytest_plugins = [
+    "tests.fixtures.cli",
+    "tests.fixtures.projects",
+    "tests.fixtures.server",
+    "tests.fixtures.worker",
+]

@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 # Each is the name of a module in this package, and of the command in it.
-COMMANDS = ["serve", "manage"]
+COMMANDS = ["init", "compound", "review", "search", "serve", "manage"]
 
 
 class LazyGroup(click.Group):

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from functools import partial
 from typing import Any
 
@@ -57,6 +58,10 @@ def scheduler() -> None:
 def _celery(*arguments: str) -> None:
     from hardwon.celery import app
 
+    # Celery's warning about root is for workers that unpickle their messages. These take JSON.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    # It prints only notes on its own shutdown there. Logs go to stderr.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # The launcher has run Django's checks; they load every page, which Celery has no use for.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     app.start(["--quiet", *arguments])

@@ -2,7 +2,8 @@
 
 import io
 import os
-import socket
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
 
 import click
 import django
@@ -31,14 +32,15 @@ def launch(host: str, port: int) -> None:
     greeting = _greeting(settings.PUBLIC_URL or local_url(host, port))
 
     with Supervisor([["web", address, str(port)], ["worker"], ["scheduler"]]) as supervisor:
-        if supervisor.watch(until=lambda: _is_listening(address, port)):
+        if supervisor.watch(until=lambda: _is_answering(address, port)):
             click.echo(greeting)
             supervisor.watch()
     click.echo("Hardwon has stopped.")
 
 
 def _load_settings() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
+    # Not a default: the shell may have it set for the user's own Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "hardwon.settings"
     try:
         _check_database_url(os.environ.get("DATABASE_URL", ""))
         django.setup()
@@ -59,7 +61,7 @@ def _migrate() -> None:
         # Past the connection pool, which would retry for 30 seconds and then hide the cause.
         connection.Database.connect(**_connection_parameters()).close()  # type: ignore[attr-defined]
         call_command("migrate", interactive=False, verbosity=0)
-    except (DatabaseError, connection.Database.Error) as error:  # type: ignore[attr-defined]
+    except (DatabaseError, ImproperlyConfigured, connection.Database.Error) as error:  # type: ignore[attr-defined]
         where = "in DATABASE_URL" if os.environ.get("DATABASE_URL") else f"in {settings.DATA_DIR}"
         raise click.ClickException(f"Cannot use the database {where}: {_one_line(error)}") from None
 
@@ -78,10 +80,12 @@ def _greeting(url: str) -> str:
     return "\n".join(lines)
 
 
-def _is_listening(address: str, port: int) -> bool:
+def _is_answering(address: str, port: int) -> bool:
     try:
-        socket.create_connection((address, port), timeout=1).close()
-    except OSError:
+        with closing(HTTPConnection(address, port, timeout=1)) as web:
+            web.request("GET", "/healthz", headers={"Host": "localhost"})
+            web.getresponse()
+    except (OSError, HTTPException):
         return False
     return True
 

@@ -1,0 +1,108 @@
+"""One project's REST API, with every failure put in words."""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urljoin
+
+from hardwon.cli.connection import Connection
+from hardwon.cli.output import Failure, Json
+
+if TYPE_CHECKING:
+    import httpx
+
+# Five agents on a slow language model, each with its retries, end well within this.
+PATIENCE_SECONDS = 15 * 60
+ADVICE = {401: " Run `hardwon init` with a valid token."}
+
+
+class Client:
+    def __init__(self, connection: Connection) -> None:
+        # Imported here: it takes longer to load than all the rest of the client.
+        import httpx
+
+        if not (connection.token.isascii() and connection.token.isprintable()):
+            raise Failure("The token has characters that no token has. Copy it again.")
+        self.server = connection.url
+        self.http = httpx.Client(
+            base_url=f"{connection.url}/api/v1/projects/{quote(connection.project, safe='')}/",
+            headers={"Authorization": f"Bearer {connection.token}"},
+            timeout=httpx.Timeout(120, connect=5),
+        )
+
+    def get(self, path: str, **query: Any) -> Json:
+        return self._send("GET", path, params=_given(query))
+
+    def post(self, path: str, **fields: Any) -> Json:
+        return self._send("POST", path, json=_given(fields))
+
+    def upload(self, path: str, files: dict[str, tuple[str, bytes]], **fields: str) -> Json:
+        return self._send("POST", path, files=files, data=fields)
+
+    def get_all(self, path: str, **query: Any) -> Iterator[Json]:
+        page = self.get(path, **query)
+        yield from page["results"]
+        while page["next"]:
+            # Only its query: behind a proxy, the link may name a host that is not the token's.
+            page = self._send("GET", f"{path}?{page['next'].partition('?')[2]}")
+            yield from page["results"]
+
+    def poll(self, path: str) -> Iterator[Json]:
+        """Fetches `path` again and again, less often as time passes, until the caller stops."""
+        started = time.monotonic()
+        while (waited := time.monotonic() - started) < PATIENCE_SECONDS:
+            yield self.get(path)
+            time.sleep(min(0.05 + waited / 20, 1))
+        raise Failure(f"Gave up waiting for {path} on {self.server}. Is its worker running?")
+
+    def link(self, url: str) -> str:
+        return urljoin(self.server, url)
+
+    def _send(self, method: str, path: str, **options: Any) -> Json:
+        import httpx
+
+        try:
+            response = self.http.request(method, path, **options)
+        except httpx.RequestError as error:
+            raise Failure(f"No answer from {self.server}: {error}") from None
+        body = _json_object(response)
+        if body is None:
+            raise Failure(self._unexpected(response))
+        if not response.is_success:
+            raise Failure(explain(body) + ADVICE.get(response.status_code, ""))
+        return body
+
+    def _unexpected(self, response: "httpx.Response") -> str:
+        answer = f"{self.server} answered {response.status_code} {response.reason_phrase}"
+        if response.has_redirect_location:
+            return f"{answer}, pointing to {response.headers['Location']}. Check the address."
+        if response.is_server_error:
+            return f"{answer}. Its log has the cause."
+        return f"{answer}, not as a Hardwon project does. Check the address and the project."
+
+
+def explain(errors: object, field: str = "") -> str:
+    """An error body as lines of text, each naming its field."""
+    match errors:
+        case dict():
+            return "\n".join(explain(each, _within(field, name)) for name, each in errors.items())
+        case list():
+            return "\n".join(explain(each, field) for each in errors if each)
+        case _:
+            return f"{field}: {errors}" if field else str(errors)
+
+
+def _within(field: str, name: str) -> str:
+    return field if name in ("detail", "non_field_errors") else f"{field}.{name}".lstrip(".")
+
+
+def _json_object(response: "httpx.Response") -> Json | None:
+    try:
+        body = response.json()
+    except ValueError:
+        return None
+    return body if isinstance(body, dict) else None
+
+
+def _given(values: Json) -> Json:
+    return {name: value for name, value in values.items() if value is not None}

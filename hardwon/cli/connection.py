@@ -1,0 +1,106 @@
+"""Which server and project a folder belongs to, and the token for them."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from hardwon.cli.output import Failure, Json
+from hardwon.cli.repository import folders_up_to_root, main_checkout
+
+PROJECT_FILE = ".hardwon.json"
+
+
+@dataclass(frozen=True)
+class Connection:
+    url: str
+    project: str
+    token: str = field(repr=False)
+
+
+def current_connection() -> Connection:
+    url, project, token = (
+        os.environ.get(f"HARDWON_{name}") for name in ("URL", "PROJECT", "TOKEN")
+    )
+    if url and project and token:
+        return Connection(server_url(url), project, token.strip())
+
+    committed = committed_settings(Path.cwd())
+    server, project = url or committed.get("url"), project or committed.get("project")
+    if not server or not project:
+        raise Failure("This folder is not connected to a project. Run `hardwon init`.")
+    server = server_url(server)
+    tokens = saved_tokens(server)
+    # Whoever can commit can change the address, so no token goes to one its owner never chose.
+    if token and not (url or tokens):
+        raise Failure(
+            f"{PROJECT_FILE} names {server}, which you have not connected to. If it is the right "
+            "server for HARDWON_TOKEN, set HARDWON_URL to it or run `hardwon init`."
+        )
+    if not (token := token or tokens.get(project)):
+        raise Failure(f"You have no token for {project} at {server}. Run `hardwon init`.")
+    return Connection(server, project, token.strip())
+
+
+def server_url(address: str) -> str:
+    url = address.strip().rstrip("/")
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    except ValueError:
+        pass
+    raise Failure(f"{address!r} is not a server's address, such as http://127.0.0.1:8000.")
+
+
+def project_file(folder: Path) -> Path | None:
+    # A new worktree lacks the file until it has been committed.
+    places = [*folders_up_to_root(folder), *filter(None, [main_checkout(folder)])]
+    return next((path for place in places if (path := place / PROJECT_FILE).is_file()), None)
+
+
+def committed_settings(folder: Path) -> dict[str, str]:
+    settings = _read_object(path) if (path := project_file(folder)) else {}
+    return {name: value for name, value in settings.items() if isinstance(value, str)}
+
+
+def tokens_file() -> Path:
+    return platformdirs.user_config_path("hardwon") / "tokens.json"
+
+
+def saved_tokens(url: str) -> dict[str, str]:
+    """This user's tokens for one server, by project."""
+    return dict(_read_object(tokens_file()).get(url, {}))
+
+
+def save(connection: Connection, path: Path) -> None:
+    """Write the address and project to `path`, and the token outside the repository."""
+    servers = _read_object(tokens_file())
+    servers.setdefault(connection.url, {})[connection.project] = connection.token
+    tokens_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _replace(tokens_file(), servers, mode=0o600)
+    settings = {**_read_object(path), "url": connection.url, "project": connection.project}
+    _replace(path, settings, mode=0o644)
+
+
+def _read_object(path: Path) -> Json:
+    try:
+        value = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, RecursionError) as error:
+        raise Failure(f"Cannot read {path}: {error}. Mend or delete it.") from None
+    if not isinstance(value, dict):
+        raise Failure(f"{path} must hold a JSON object. Mend or delete it.")
+    return value
+
+
+def _replace(path: Path, value: Json, *, mode: int) -> None:
+    # Renamed into place: a reader never sees half a file, nor a token in one that others can read.
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    draft.touch(mode=mode, exist_ok=False)
+    draft.write_text(json.dumps(value, indent=2) + "\n")
+    draft.replace(path)

@@ -1,0 +1,42 @@
+"""A proposal as a terminal shows it."""
+
+from hardwon.cli.output import Json, show
+
+ACTIONS = {"create": "new file", "update": "changed", "delete": "deleted"}
+DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def listing(proposal: Json) -> str:
+    kind = proposal.get("routing") or proposal["kind"]
+    return f"{proposal['id']:>5}  {kind:<14}  {proposal['title']}"
+
+
+def summary(proposal: Json) -> str:
+    """What a reviewer confirms: the suggestion, its reasons, the files and any warnings."""
+    lines = [f"Proposal {proposal['id']} ({_standing(proposal)}): {proposal['title']}"]
+    if routing := proposal.get("routing"):
+        lines.append(f"AI routing suggestion: {routing} (confidence: {proposal['confidence']})")
+        lines.append(f"Engine: {proposal['engine']}")
+    lines.append(f"Rationale: {proposal['rationale']}")
+    lines += [f"  - {reason}" for reason in proposal.get("reasons", [])]
+    lines += ["", "Will write:" if proposal["status"] == "pending" else "Files:"]
+    lines += [f"- {each['location']} ({ACTIONS[each['action']]})" for each in proposal["changes"]]
+    if routing != "DOC_ONLY" and proposal.get("memory_title"):
+        lines.append(f'Memory section: "{proposal["memory_title"]}"')
+    lines += [f"Warning: {warning}" for warning in proposal["warnings"]]
+    if proposal["error"]:
+        lines.append(f"Error: {proposal['error']}")
+    return "\n".join(lines)
+
+
+def show_with_diffs(proposal: Json) -> None:
+    # The summary comes last, so that it is on the screen when the question is asked.
+    for change in proposal["changes"]:
+        for line in change["diff"].replace("\r\n", "\n").split("\n"):
+            show(line, fg=DIFF_COLOURS.get(line[:1]))
+    show(summary(proposal))
+
+
+def _standing(proposal: Json) -> str:
+    decided = f" by {proposal['decided_by']}" if proposal["decided_by"] else ""
+    return f"{proposal['status']}{decided}, revision {proposal['revision']}"

@@ -1,0 +1,111 @@
+import sys
+
+import click
+
+from hardwon.cli.client import Client
+from hardwon.cli.connection import current_connection
+from hardwon.cli.dialog import ROUTINGS, confirm
+from hardwon.cli.jobs import finished_job
+from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
+from hardwon.cli.proposals import listing, show_with_diffs
+
+OUTCOMES = {"approve": "published", "reject": "rejected", "undo": "undone"}
+IN_PROGRESS = ("publishing", "undoing")
+
+
+@click.command()
+@click.argument("number", type=click.IntRange(min=1), required=False)
+@click.option("--approve", is_flag=True, help="Publish it without asking.")
+@click.option("--reject", is_flag=True, help="Reject it.")
+@click.option("--undo", is_flag=True, help="Take a published one back.")
+@click.option(
+    "--routing",
+    type=click.Choice(list(ROUTINGS), case_sensitive=False),
+    metavar="ROUTING",
+    help=f"Instead of the suggestion: {', '.join(ROUTINGS)}.",
+)
+@click.option("--category", help="Instead of the suggested category.")
+@click.option("--slug", help="Instead of the suggested file name.")
+@click.option("--revision", type=int, help="Approve only if it is still at this revision.")
+@click.option("--reason", help="Why it is rejected.")
+@json_option
+def review(
+    number: int | None, approve: bool, reject: bool, undo: bool, as_json: bool, **options: object
+) -> None:
+    """List pending proposals, or show and decide the one with this NUMBER."""
+    flags = {"approve": approve, "reject": reject, "undo": undo}
+    decisions = [name for name, is_set in flags.items() if is_set]
+    fields = {name: value for name, value in options.items() if value is not None}
+    asking = not decisions and not as_json and sys.stdin.isatty() and sys.stdout.isatty()
+    _check_usage(number, decisions, fields, asking=asking)
+
+    client = Client(current_connection())
+    if number is None:
+        _list_pending(client, as_json)
+        return
+    proposal = client.get(f"proposals/{number}/")
+    if not as_json and not (reject or undo):
+        show_with_diffs(proposal)
+    if decisions:
+        proposal = _decide(client, proposal, decisions[0], fields)
+    if as_json:
+        show_json(proposal)
+    elif decisions:
+        _show_outcome(proposal)
+    elif proposal["status"] == "pending":
+        _offer_decision(client, proposal, fields, asking=asking)
+
+
+def _check_usage(number: int | None, decisions: list[str], fields: Json, *, asking: bool) -> None:
+    if len(decisions) > 1:
+        raise click.UsageError("Give only one of --approve, --reject and --undo.")
+    if number is None and (decisions or fields):
+        raise click.UsageError("Give the proposal's NUMBER. `hardwon review` lists them.")
+    for name in fields:
+        needed = "reject" if name == "reason" else "approve"
+        if needed not in (["approve"] if asking else decisions):
+            raise click.UsageError(f"--{name} goes with --{needed}.")
+
+
+def _list_pending(client: Client, as_json: bool) -> None:
+    pending = list(client.get_all("proposals/", status="pending"))
+    if as_json:
+        show_json({"results": pending})
+    elif pending:
+        show("\n".join(map(listing, pending)))
+        tell("Open one with `hardwon review NUMBER`.")
+    else:
+        tell("Nothing is waiting for review.")
+
+
+def _offer_decision(client: Client, proposal: Json, fields: Json, *, asking: bool) -> None:
+    if not asking:
+        command = f"hardwon review {proposal['id']} --approve --revision {proposal['revision']}"
+        tell(f"\nPublish it with `{command}`, or at {client.link(proposal['url'])}")
+    elif (chosen := confirm(proposal, fields)) is not None:
+        _show_outcome(_decide(client, proposal, "approve", chosen))
+    else:
+        tell("Cancelled. No files were written, and the proposal is still pending.")
+
+
+def _decide(client: Client, shown: Json, decision: str, fields: Json) -> Json:
+    path = f"proposals/{shown['id']}/"
+    if decision == "approve":
+        fields = {"revision": shown["revision"], **fields}
+    proposal = client.post(f"{path}{decision}/", **fields)
+    if proposal["status"] in IN_PROGRESS:
+        proposal = next(each for each in client.poll(path) if each["status"] not in IN_PROGRESS)
+    if proposal["status"] != OUTCOMES[decision]:
+        raise Failure(proposal["error"] or f"The proposal is now {proposal['status']}.")
+    if decision == "approve" and proposal.get("advisory_job"):
+        tell("Published. Waiting for the advisory reviewers.")
+        finished_job(client, proposal["advisory_job"], narrate=False)
+        return client.get(path)
+    return proposal
+
+
+def _show_outcome(proposal: Json) -> None:
+    if proposal["status"] == "published" and proposal.get("report"):
+        show(f"\n{proposal['report']}")
+    else:
+        show(f"Proposal {proposal['id']} is {proposal['status']}: {proposal['title']}")
