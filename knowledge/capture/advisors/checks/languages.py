@@ -12,16 +12,22 @@ import yaml
 from knowledge.capture.advisors.checks.rules import PYTHON, SCRIPT, Check, Findings, LineRule
 from knowledge.capture.advisors.doc import Fix, Snippet
 
-# Parsers recurse, and YAML's is slow; nobody pastes a block longer than this.
+# Deep nesting makes parsers slow, and nobody pastes a block longer than this.
 MAX_PARSED_CHARS = 10_000
+
+
+def _parse_yaml(source: str) -> object:
+    """Syntax only: a fragment may use tags and anchors that are defined elsewhere."""
+    return list(yaml.parse(source, yaml.CSafeLoader))
+
 
 _PARSERS: dict[str, Callable[[str], object]] = {
     "py": ast.parse,
     "python": ast.parse,
     "json": json.loads,
     "toml": tomllib.loads,
-    "yaml": lambda source: list(yaml.parse(source, yaml.SafeLoader)),
-    "yml": lambda source: list(yaml.parse(source, yaml.SafeLoader)),
+    "yaml": _parse_yaml,
+    "yml": _parse_yaml,
 }
 # Elisions, templates, placeholders and interpreter prompts are not meant to parse.
 _ILLUSTRATIVE = re.compile(r"\.\.\.|…|\{\{|\{%|<[\w -]{1,40}>|>>>|(^|\s)//|(?i:\[redacted)")

@@ -2,7 +2,7 @@
 
 from knowledge.capture.advisors.checks.rules import Check, LineRule
 
-_SQL = r"(?i:\b(select\b.{1,120}\bfrom|insert into|update\b.{1,60}\bset|delete from)\b)"
+_SQL = r"(?i:\b(select\b.{1,120}?\bfrom|insert into|update\b.{1,60}?\bset|delete from)\b)"
 
 CHECKS: tuple[Check, ...] = (
     LineRule(
@@ -13,9 +13,11 @@ CHECKS: tuple[Check, ...] = (
         "turns off TLS verification. Trust the right certificate authority instead.",
     ),
     LineRule(
-        rf"""\bf["'].*{_SQL}.*(=|<|>|(?i:like|in|values))\s*['(%]*\{{(?!placeholders)"""
-        rf"""|(?<!sql)`\s*{_SQL}.*\$\{{"""
-        rf"""|["']\s*{_SQL}.*["']\s*(\+\s*[\w(]|%\s+[\w(]|\.format\()""",
+        # The atomic groups commit to the first quote and statement, so nothing backtracks.
+        rf"""^(?>.*?\bf["'])(?>.*?{_SQL}).*(=|<|>|\b(?i:like|in|values))[ '(%]{{0,4}}"""
+        r"\{(?!placeholders)"
+        rf"""|^(?>.*?(?<!sql)` ?{_SQL}).*\$\{{"""
+        rf"""|^(?>.*?["'] ?{_SQL}).*["'] ?(\+ ?[\w(]|% [\w(]|\.format\()""",
         "builds SQL from a string. Pass values as query parameters.",
     ),
     LineRule(
