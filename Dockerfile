@@ -1,0 +1,16 @@
+FROM python:3.11-slim AS build
+RUN python -m venv /opt/hardwon
+COPY . /source
+RUN /opt/hardwon/bin/pip install --no-cache-dir -c /source/requirements.txt /source
+
+FROM python:3.11-slim
+# Give it the id of the user who owns the workspaces, so that it can write to them.
+ARG UID=1000
+RUN useradd --non-unique --uid "$UID" --create-home hardwon && install -d -o hardwon /data
+COPY --from=build /opt/hardwon /opt/hardwon
+ENV PATH=/opt/hardwon/bin:$PATH HARDWON_DATA=/data PYTHONUNBUFFERED=1
+USER hardwon
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+CMD ["hardwon", "serve", "--host", "0.0.0.0"]
