@@ -1,12 +1,14 @@
 from typing import Any
 
 from celery import Task
+from celery.canvas import Signature
 from django.db import transaction
 
 
-def wake(task: "Task[Any, Any]", *args: int) -> None:
+def wake(task: "Task[Any, Any] | Signature[Any]", *args: int) -> None:
     """Queue a task once the current transaction has committed.
 
     A broker that is down must not fail the caller: the work is a row, and a sweep finds it.
+    A service that its own task imports passes a signature, which names the task.
     """
     transaction.on_commit(lambda: task.delay(*args), robust=True)

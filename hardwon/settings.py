@@ -180,6 +180,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Send a project's token as `Authorization: Bearer TOKEN`.",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # Enums stay inline, where their names cannot collide.
     "SCHEMA_PATH_PREFIX": r"/api/v1/projects/\{slug\}",
     "SERVE_AUTHENTICATION": [],
     "SERVE_INCLUDE_SCHEMA": False,

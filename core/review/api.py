@@ -1,1 +1,119 @@
-urlpatterns = []
+from functools import cached_property
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import OpenApiResponse, PolymorphicProxySerializer, extend_schema
+from rest_framework import status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.views import ProjectAPIView, validated
+from core.projects.models import Access
+from core.review.decisions import approve_proposal, reject_proposal, undo_proposal
+from core.review.kinds import PROPOSAL_KINDS
+from core.review.models import Proposal
+from core.review.proposals import rebuild_proposal
+from core.review.serializers import ProposalFilterSerializer, RejectionSerializer
+
+
+def of_any_kind(name: str, attribute: str, *, many: bool | None = None) -> Any:
+    return PolymorphicProxySerializer(
+        name,
+        serializers=lambda: [getattr(kind, attribute) for kind in PROPOSAL_KINDS.values()],
+        resource_type_field_name=None,
+        many=many,
+    )
+
+
+PROPOSAL = of_any_kind("Proposal", "serializer")
+DECIDED = {
+    200: PROPOSAL,
+    202: OpenApiResponse(PROPOSAL, "Accepted; a worker is still writing the files."),
+    409: OpenApiResponse(description="Stale, changed since you read it, or already decided."),
+}
+
+
+class ProposalAPIView(ProjectAPIView):
+    access = Access.REVIEWER
+
+    @property
+    def proposal(self) -> Proposal:
+        return get_object_or_404(self.actor.project.proposals, pk=self.kwargs["pk"])
+
+    @cached_property
+    def context(self) -> dict[str, Any]:
+        return {"request": self.request}
+
+    def represent(self, proposal: Proposal) -> Any:
+        return PROPOSAL_KINDS[proposal.kind].serializer(proposal, context=self.context).data
+
+    def answer(self, proposal: Proposal) -> Response:
+        code = status.HTTP_202_ACCEPTED if proposal.is_in_flight else status.HTTP_200_OK
+        return Response(self.represent(proposal), code)
+
+
+class ListView(ProposalAPIView):
+    access = Access.VIEWER
+
+    @extend_schema(
+        operation_id="proposals_list",
+        parameters=[ProposalFilterSerializer],
+        responses=of_any_kind("Proposal", "serializer", many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """Proposals, newest first."""
+        filters = validated(ProposalFilterSerializer, request.query_params)
+        proposals = self.actor.project.proposals.filter(**filters).select_related("job")
+        page = self.paginate_queryset(proposals.prefetch_related("changes")) or []
+        return self.get_paginated_response([self.represent(proposal) for proposal in page])
+
+
+class DetailView(ProposalAPIView):
+    access = Access.VIEWER
+
+    @extend_schema(responses=PROPOSAL)
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        """A proposal with the content and diff of each file."""
+        return Response(self.represent(self.proposal))
+
+
+class ApproveView(ProposalAPIView):
+    @extend_schema(request=of_any_kind("Approval", "approval_serializer"), responses=DECIDED)
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Publish the proposal. An empty body accepts it as it is."""
+        proposal = self.proposal
+        choices = validated(PROPOSAL_KINDS[proposal.kind].approval_serializer, request.data)
+        return self.answer(approve_proposal(proposal, actor=self.actor, **choices))
+
+
+class RejectView(ProposalAPIView):
+    @extend_schema(request=RejectionSerializer, responses={200: PROPOSAL, 409: DECIDED[409]})
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Close the proposal; no file is written."""
+        reason = validated(RejectionSerializer, request.data)
+        return self.answer(reject_proposal(self.proposal, actor=self.actor, **reason))
+
+
+class UndoView(ProposalAPIView):
+    @extend_schema(request=None, responses=DECIDED)
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Put the files back, unless one has changed since."""
+        return self.answer(undo_proposal(self.proposal, actor=self.actor))
+
+
+class RebuildView(ProposalAPIView):
+    @extend_schema(request=None, responses={200: PROPOSAL, 409: DECIDED[409]})
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Make a stale, rejected or undone proposal pending again, on today's files."""
+        return self.answer(rebuild_proposal(self.proposal, actor=self.actor))
+
+
+urlpatterns = [
+    path("proposals/", ListView.as_view(), name="proposals"),
+    path("proposals/<int:pk>/", DetailView.as_view(), name="proposal"),
+    path("proposals/<int:pk>/approve/", ApproveView.as_view(), name="proposal-approve"),
+    path("proposals/<int:pk>/reject/", RejectView.as_view(), name="proposal-reject"),
+    path("proposals/<int:pk>/undo/", UndoView.as_view(), name="proposal-undo"),
+    path("proposals/<int:pk>/rebuild/", RebuildView.as_view(), name="proposal-rebuild"),
+]

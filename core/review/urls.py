@@ -1,7 +1,15 @@
-from django.http import HttpResponse
 from django.urls import path
+
+from core.review.views import inbox, proposal
 
 app_name = "review"
 urlpatterns = [
-    path("", lambda request, **kwargs: HttpResponse(), name="inbox"),
+    path("", inbox.inbox, name="inbox"),
+    path("proposals/reject/", inbox.reject_many, name="reject-many"),
+    path("proposals/<int:pk>/", proposal.detail, name="detail"),
+    path("proposals/<int:pk>/approve/", proposal.approve, name="approve"),
+    path("proposals/<int:pk>/reject/", proposal.reject, name="reject"),
+    path("proposals/<int:pk>/undo/", proposal.undo, name="undo"),
+    path("proposals/<int:pk>/rebuild/", proposal.rebuild, name="rebuild"),
+    path("proposals/<int:pk>/comments/", proposal.comment, name="comment"),
 ]

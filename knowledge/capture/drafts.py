@@ -18,6 +18,7 @@ from knowledge.capture.agents.contract import (
 )
 
 UNAVAILABLE = "[Section unavailable — agent did not return output]"
+MAX_TITLE_LENGTH = 200
 NO_RELATED_DOCS = "No related docs were found."
 
 
@@ -113,12 +114,16 @@ def memory_part(draft: Draft, doc_path: str | None) -> Part:
     bullets = draft.memory.markdown.strip()
     if doc_path:
         bullets += f"\n- See {code_span(doc_path)}"
-    return Part(f"## {memory_title(draft)}", Section(markdown=bullets, sources=draft.memory.sources))
+    return Part(
+        f"## {memory_title(draft)}", Section(markdown=bullets, sources=draft.memory.sources)
+    )
 
 
-def pointer_part(draft: Draft, doc_path: str) -> Part:
-    bullet = f"- {draft.pointer} — see {code_span(doc_path)}"
-    return Part(f"## {memory_title(draft)}", Section(markdown=bullet, sources=draft.problem.sources))
+def pointer_part(draft: Draft, doc_path: str | None) -> Part:
+    bullet = f"- {draft.pointer}" + (f" — see {code_span(doc_path)}" if doc_path else "")
+    return Part(
+        f"## {memory_title(draft)}", Section(markdown=bullet, sources=draft.problem.sources)
+    )
 
 
 def render_parts(parts: Sequence[Part]) -> str:

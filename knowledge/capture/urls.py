@@ -1,6 +1,13 @@
-from django.http import HttpResponse
 from django.urls import path
-app_name = 'capture'
+
+from knowledge.capture import views
+
+app_name = "capture"
 urlpatterns = [
-    path('capture/', lambda request, **kwargs: HttpResponse(), name='new'),
+    path("capture/", views.new, name="new"),
+    path("captures/<int:pk>/", views.transcript, name="transcript"),
+    path("captures/<int:pk>/delete/", views.delete, name="delete"),
+    path("proposals/<int:pk>/routing/", views.options, name="options"),
+    path("proposals/<int:pk>/edit/", views.edit, name="edit"),
+    path("proposals/<int:pk>/preview/", views.preview, name="preview"),
 ]

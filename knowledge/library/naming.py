@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import count
 
+from django.utils.text import slugify
+
 STANDARD_CATEGORIES = (
     "build-errors",
     "code-quality",
@@ -40,6 +42,12 @@ def check_slug(slug: str) -> str:
             "digits and hyphens, and do not start with a hyphen."
         )
     return slug
+
+
+def slug_from(title: str) -> str:
+    """As many whole words of the title as fit. Empty if it has none in Latin letters."""
+    slug = slugify(re.sub(r"[_./:]", " ", title))
+    return slug if len(slug) <= MAX_SLUG_LENGTH else slug[: MAX_SLUG_LENGTH + 1].rpartition("-")[0]
 
 
 def free_slug(slug: str, is_taken: Callable[[str], bool]) -> str:

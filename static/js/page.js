@@ -1,17 +1,22 @@
 // Behaviour that any page can ask for with a data attribute.
 
+const TEXT_FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
+
+function isTyping(event) {
+  return event.target.closest(TEXT_FIELDS) || event.ctrlKey || event.metaKey || event.altKey;
+}
+
 // data-key="x": pressing x clicks the control, or focuses it if it is a field.
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.closest("textarea, select, input:not([type=checkbox], [type=radio])");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (isTyping(event) || event.repeat) return;
   const scope = document.querySelector("dialog[open]") ?? document;
   const control = [...scope.querySelectorAll("[data-key]")].find(
     (each) => each.dataset.key === event.key && each.checkVisibility(),
   );
   if (!control) return;
   event.preventDefault();
-  if (control.matches("input, textarea")) control.focus();
-  else control.click();
+  control.focus({ preventScroll: !control.matches(TEXT_FIELDS) });
+  if (!control.matches(TEXT_FIELDS)) control.click();
 });
 
 // data-confirm="Question?" on a form or its button.

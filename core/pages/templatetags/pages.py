@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 
 from django import template
@@ -5,8 +6,8 @@ from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.template import RequestContext
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 
 from core.pages.markdown import render_markdown
 
@@ -27,6 +28,12 @@ def section_link(context: RequestContext, label: str, view_name: str) -> SafeStr
 def tab_link(context: RequestContext, label: str, view_name: str) -> SafeString:
     url = reverse(view_name, args=[context["project"].slug])
     return _link(label, url, current=context.request.path == url)
+
+
+@register.filter
+def code_spans(text: str) -> SafeString:
+    """One line of plain text in which only `backticks` mean something."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 @register.filter

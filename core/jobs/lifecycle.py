@@ -1,0 +1,143 @@
+"""Every change of a job's or a step's status. Each takes the job's row lock first."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+
+from celery import signature
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import Conflict
+from core.jobs.kinds import JOB_KINDS, JobKind
+from core.jobs.models import Job, Step
+from core.projects.access import Actor
+from core.projects.models import Access, Project
+from core.queue import wake
+
+# How long a dead worker's step waits. A live worker keeps renewing its lease.
+LEASE = timedelta(seconds=15)
+# A step that takes its worker down every time must not do so for ever.
+MAX_ATTEMPTS = 5
+
+
+@transaction.atomic
+def start_job(
+    kind: JobKind,
+    *,
+    project: Project,
+    title: str,
+    started_by: str,
+    engine: str = "",
+    warnings: Sequence[str] = (),
+    only: Collection[str] | None = None,
+) -> Job:
+    """`only` names the steps to run, where not all of the kind's apply."""
+    job = project.jobs.create(
+        kind=kind.name, title=title, started_by=started_by, engine=engine, warnings=list(warnings)
+    )
+    Step.objects.bulk_create(
+        Step(job=job, name=step.name, label=step.label)
+        for step in kind.steps
+        if only is None or step.name in only
+    )
+    _advance(job)
+    return job
+
+
+@transaction.atomic
+def retry_job(job: Job, *, actor: Actor) -> Job:
+    actor.require(Access.CONTRIBUTOR)
+    job = Job.objects.select_for_update().get(pk=job.pk)
+    if job.status not in (Job.Status.FAILED, Job.Status.SKIPPED):
+        raise Conflict(f"This job is {job.status}; only a failed or skipped one can run again.")
+    job.steps.update(status=Step.Status.WAITING, detail="", output=None, attempts=0)
+    job.status, job.reason, job.finished_at = Job.Status.QUEUED, "", None
+    job.queued_at = timezone.now()
+    job.save()
+    _advance(job)
+    return job
+
+
+@transaction.atomic
+def claim_step(step_id: int) -> Step | None:
+    """None if another worker has it, or it has ended or been deleted."""
+    job = _lock_job_of(step_id)
+    step = job and job.steps.filter(pk=step_id, status=Step.Status.QUEUED).first()
+    if not job or not step:
+        return None
+    step.status, step.lease_until = Step.Status.RUNNING, _new_lease()
+    step.attempts += 1
+    step.save()
+    job.status = Job.Status.RUNNING
+    job.save(update_fields=["status"])
+    return step
+
+
+def renew_lease(step: Step) -> None:
+    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, attempts=step.attempts)
+    held.update(lease_until=_new_lease())
+
+
+@transaction.atomic
+def finish_step(step: Step, *, skip_job: bool = False) -> None:
+    """Store the status, detail and output set on `step`, and move its job on."""
+    job = _lock_job_of(step.pk)
+    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, attempts=step.attempts)
+    if not job or not held.exists():
+        return
+    step.lease_until = None
+    step.save()
+    if skip_job:
+        _end(job, Job.Status.SKIPPED, step.detail)
+    elif step.status == Step.Status.FAILED and JOB_KINDS[job.kind].step(step.name).critical:
+        _end(job, Job.Status.FAILED, f"{step.label} failed: {step.detail}")
+    else:
+        _advance(job)
+
+
+def requeue_overdue_steps() -> None:
+    overdue = Step.objects.filter(lease_until__lt=timezone.now())
+    for step_id in list(overdue.values_list("pk", flat=True)):
+        with transaction.atomic():
+            _lock_job_of(step_id)
+            step = overdue.filter(pk=step_id).first()
+            if step and step.attempts >= MAX_ATTEMPTS:
+                step.status = Step.Status.FAILED
+                step.detail = f"Its worker stopped {step.attempts} times while running it."
+                finish_step(step)
+            elif step:
+                _queue(step)
+
+
+def _lock_job_of(step_id: int) -> Job | None:
+    return Job.objects.select_for_update(of=["self"]).filter(steps=step_id).first()
+
+
+def _advance(job: Job) -> None:
+    kind = JOB_KINDS[job.kind]
+    unfinished = {step.name: step for step in job.steps.filter(status__in=Step.UNFINISHED)}
+    if not unfinished:
+        _end(job, kind.success)
+    for name, step in unfinished.items():
+        if step.status == Step.Status.WAITING and unfinished.keys().isdisjoint(
+            kind.step(name).needs
+        ):
+            _queue(step)
+
+
+def _queue(step: Step) -> None:
+    step.status, step.lease_until = Step.Status.QUEUED, _new_lease()
+    step.save(update_fields=["status", "lease_until"])
+    wake(signature("core.jobs.tasks.run_step"), step.pk)
+
+
+def _end(job: Job, status: Job.Status, reason: str = "") -> None:
+    job.steps.filter(status__in=Step.UNFINISHED).update(
+        status=Step.Status.SKIPPED, detail="Not needed: the job had ended.", lease_until=None
+    )
+    job.status, job.reason, job.finished_at = status, reason, timezone.now()
+    job.save(update_fields=["status", "reason", "finished_at"])
+
+
+def _new_lease() -> datetime:
+    return timezone.now() + LEASE

@@ -1,0 +1,89 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from core.projects.models import Project
+
+
+class Job(models.Model):
+    """Work for a worker. This row is the record; the queue only says that there is some."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        PROPOSED = "proposed"
+        SKIPPED = "skipped"
+        FAILED = "failed"
+        DONE = "done"  # For the kinds of job that never propose anything.
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+    # The engines other than a language model, which is recorded as PROVIDER:NAME.
+    OFFLINE, SUPPLIED = "offline", "draft"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=32)
+    title = models.TextField()
+    engine = models.CharField(max_length=255, blank=True)
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    reason = models.TextField(blank=True)
+    warnings = models.JSONField(default=list, blank=True)
+    started_by = models.CharField(max_length=200)
+    created_at = models.DateTimeField(auto_now_add=True)
+    queued_at = models.DateTimeField(default=timezone.now)  # Moves on when the job is retried.
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "status"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("jobs:detail", args=[self.project.slug, self.pk])
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in self.ACTIVE
+
+    @property
+    def uses_model(self) -> bool:
+        return self.engine not in ("", self.OFFLINE, self.SUPPLIED)
+
+    @property
+    def engine_label(self) -> str:
+        labels = {self.OFFLINE: "Offline engine", self.SUPPLIED: "Supplied draft"}
+        return labels.get(self.engine, self.engine)
+
+
+class Step(models.Model):
+    """One task of a job. It runs once the steps that it needs have ended."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        QUEUED = "queued"
+        RUNNING = "running"
+        OK = "ok"
+        FAILED = "failed"
+        SKIPPED = "skipped"
+
+    UNFINISHED = (Status.WAITING, Status.QUEUED, Status.RUNNING)
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="steps")
+    name = models.CharField(max_length=64)
+    label = models.CharField(max_length=100)
+    status = models.CharField(max_length=16, choices=Status, default=Status.WAITING)
+    detail = models.TextField(blank=True)
+    output = models.JSONField(null=True, blank=True)
+    # Also a fencing token: a worker that lost its lease can no longer record a result.
+    attempts = models.PositiveIntegerField(default=0)
+    # Set while queued or running. Once it has passed, the sweep queues the step again.
+    lease_until = models.DateTimeField(null=True, blank=True, db_index=True)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["job", "name"], name="one_step_per_name")]
+
+    def __str__(self) -> str:
+        return self.label

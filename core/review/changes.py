@@ -1,0 +1,94 @@
+"""The rules for one file's change: how it applies to, and comes out of, the file as it is now."""
+
+import difflib
+from dataclasses import dataclass
+from typing import Literal
+
+from core.errors import Conflict
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    before: bytes | None  # None: there is no such file.
+    after: bytes | None
+    appended: str = ""  # For an append, the section alone.
+    needs_file: bool = False  # The appended section makes no sense if its file is gone.
+
+    @classmethod
+    def append(
+        cls, path: str, before: bytes | None, section: str, *, needs_file: bool = False
+    ) -> "FileChange":
+        if before is None and needs_file:
+            raise Conflict(f"{path} no longer exists.")
+        if before and b"\0" in before:
+            raise Conflict(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.")
+        return cls(path, before, _with_section(before or b"", section), section, needs_file)
+
+    @property
+    def action(self) -> Literal["create", "update", "delete"]:
+        if self.after is None:
+            return "delete"
+        return "create" if self.before is None else "update"
+
+    @property
+    def content(self) -> str | None:
+        return None if self.after is None else _text(self.after)
+
+    @property
+    def diff(self) -> str:
+        lines = difflib.unified_diff(
+            _text(self.before).splitlines(),
+            _text(self.after).splitlines(),
+            "/dev/null" if self.before is None else f"a/{self.path}",
+            "/dev/null" if self.after is None else f"b/{self.path}",
+            lineterm="",
+        )
+        return "".join(f"{line}\n" for line in lines)
+
+    def applied_to(self, current: bytes | None) -> "FileChange":
+        if self.appended:
+            return self.append(self.path, current, self.appended, needs_file=self.needs_file)
+        if current != self.before:
+            happened = "created" if self.before is None else "changed" if current else "removed"
+            raise Conflict(f"{self.path} was {happened} after this was proposed.")
+        return self
+
+    def reverted_in(self, current: bytes | None) -> "FileChange":
+        if current in (self.after, self.before):
+            return FileChange(self.path, current, self.before)
+        rest = _without_section(current, self.appended) if current and self.appended else None
+        if rest is None:
+            raise Conflict(
+                f"{self.path} has changed since it was published, so nothing was undone."
+            )
+        return FileChange(self.path, current, rest)
+
+
+def _text(content: bytes | None) -> str:
+    return (content or b"").decode(errors="replace")
+
+
+def _newline(content: bytes) -> bytes:
+    return b"\r\n" if b"\r\n" in content else b"\n"
+
+
+def _with_section(content: bytes, section: str) -> bytes:
+    newline = _newline(content)
+    if content and not content.endswith(b"\n"):
+        content += newline
+    if content and not content.endswith(newline * 2):
+        content += newline
+    return content + section.encode().replace(b"\n", newline)
+
+
+def _without_section(content: bytes, section: str) -> bytes | None:
+    for newline in (b"\r\n", b"\n"):
+        head, found, tail = content.rpartition(section.encode().replace(b"\n", newline))
+        if not found:
+            continue
+        # The blank line that set the section apart goes with it.
+        if head.endswith(newline * 2):
+            return head.removesuffix(newline) + tail
+        return head + tail.removeprefix(newline)
+    return None

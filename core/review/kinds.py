@@ -1,0 +1,59 @@
+"""How a part describes its proposals to core."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from rest_framework.serializers import Serializer
+
+from core.projects.access import Actor
+from core.review.changes import FileChange
+from core.review.models import Proposal
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a reviewer is asked to approve."""
+
+    title: str
+    rationale: str
+    changes: Sequence[FileChange] = ()
+    warnings: Sequence[str] = ()
+    payload: Mapping[str, Any] = field(default_factory=dict)
+
+
+class ProposalKind(ABC):
+    name: ClassVar[str]
+    label: ClassVar[str]
+    template: ClassVar[str]  # Extends review/detail.html.
+    serializer: ClassVar[type[Serializer[Any]]]  # Extends ProposalSerializer.
+    approval_serializer: ClassVar[type[Serializer[Any]]]  # Extends ApprovalSerializer.
+
+    @abstractmethod
+    def page_context(self, proposal: Proposal, actor: Actor) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def rebuild(self, proposal: Proposal) -> Plan:
+        """The same proposal, on the workspace as it is now."""
+
+    def labels(self, proposal: Proposal) -> list[str]:
+        """A word or two for its row in the inbox. No queries."""
+        return []
+
+    def adjust(self, proposal: Proposal, choices: Mapping[str, Any]) -> Plan | None:
+        """The plan for what a reviewer chose while approving; None if it stands as it is."""
+        return None
+
+    def apply(self, proposal: Proposal) -> None:  # noqa: B027
+        """Effects other than files. Runs in the transaction that marks it published."""
+
+    def undo(self, proposal: Proposal) -> None:  # noqa: B027
+        """Takes back `apply`. Runs in the transaction that marks it undone."""
+
+
+PROPOSAL_KINDS: dict[str, ProposalKind] = {}
+
+
+def register_proposal_kind(kind: ProposalKind) -> None:
+    PROPOSAL_KINDS[kind.name] = kind

@@ -1,0 +1,126 @@
+from django.db import models
+from django.urls import reverse
+
+from core.jobs.models import Job
+from core.projects.models import Project
+from core.review.changes import FileChange
+
+
+class Proposal(models.Model):
+    """Something a machine suggests and a person decides. Its `kind` knows what `payload` holds."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        PUBLISHING = "publishing"
+        PUBLISHED = "published"
+        REJECTED = "rejected"
+        STALE = "stale"
+        UNDOING = "undoing"
+        UNDONE = "undone"
+
+    WAITING = (Status.PENDING, Status.STALE)
+    IN_FLIGHT = (Status.PUBLISHING, Status.UNDOING)
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="proposals")
+    job = models.OneToOneField(Job, models.CASCADE, null=True, blank=True, related_name="proposal")
+    kind = models.CharField(max_length=32)
+    status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
+    # Rises with every change to what would be written, so that nobody approves unseen text.
+    revision = models.PositiveIntegerField(default=1)
+    title = models.TextField()
+    rationale = models.TextField()
+    warnings = models.JSONField(default=list, blank=True)
+    payload = models.JSONField(default=dict, blank=True)
+    error = models.TextField(blank=True)  # Why the last publication or undo did not go through.
+    created_at = models.DateTimeField(auto_now_add=True)
+    decided_by = models.CharField(max_length=200, blank=True)
+    decided_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "project"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("review:detail", args=[self.project.slug, self.pk])
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status in self.WAITING
+
+    @property
+    def is_in_flight(self) -> bool:
+        return self.status in self.IN_FLIGHT
+
+
+class StoredChange(models.Model):
+    """Contents are bytes, so that a file comes back exactly; null means that there is no file."""
+
+    path = models.CharField(max_length=1024)
+    before = models.BinaryField(null=True)
+    after = models.BinaryField(null=True)
+    appended = models.TextField(blank=True)
+    needs_file = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def file(self) -> FileChange:
+        before, after = (
+            None if each is None else bytes(each) for each in (self.before, self.after)
+        )
+        return FileChange(self.path, before, after, self.appended, self.needs_file)
+
+
+class Change(StoredChange):
+    """What a proposal would do to a file or, once published, what it did."""
+
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="changes")
+
+
+class PendingWrite(StoredChange):
+    """The publisher's journal: stored before any file is touched, deleted when all are done."""
+
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="pending_writes")
+
+
+class PublisherLease(models.Model):
+    """Whoever holds it is the only one writing to the project's workspace."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    holder = models.UUIDField(null=True)
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Lease on project {self.project_id}"
+
+
+class Activity(models.Model):
+    """A comment on a proposal, or something that a person did to it."""
+
+    class Verb(models.TextChoices):
+        COMMENTED = "commented"
+        EDITED = "edited"
+        REBUILT = "rebuilt"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+        UNDID = "undid"
+
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="activity")
+    actor = models.CharField(max_length=200)
+    verb = models.CharField(max_length=16, choices=Verb)
+    text = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "activity"
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.verb}"

@@ -1,0 +1,101 @@
+"""Making proposals, and changing them before a decision."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+
+from django.db import transaction
+from django.http import Http404
+
+from core.errors import Conflict
+from core.jobs.models import Job
+from core.projects.access import Actor
+from core.projects.models import Access, Project
+from core.redaction import redact
+from core.review.changes import FileChange
+from core.review.kinds import PROPOSAL_KINDS, Plan
+from core.review.models import Activity, Change, Proposal
+
+Status = Proposal.Status
+
+
+@transaction.atomic
+def propose(plan: Plan, *, kind: str, project: Project, job: Job | None = None) -> Proposal:
+    proposal = Proposal(project=project, job=job, kind=kind, revision=0)
+    store_plan(proposal, plan)
+    return proposal
+
+
+@transaction.atomic
+def edit_proposal(
+    proposal: Proposal, *, actor: Actor, seen_revision: int, replan: Callable[[Proposal], Plan]
+) -> Proposal:
+    actor.require(Access.REVIEWER)
+    proposal = locked(proposal, expect=Proposal.WAITING, seen_revision=seen_revision)
+    store_plan(proposal, replan(proposal))
+    record(proposal, actor, Activity.Verb.EDITED)
+    return proposal
+
+
+@transaction.atomic
+def rebuild_proposal(proposal: Proposal, *, actor: Actor) -> Proposal:
+    """Put a stale, rejected or undone proposal back in the inbox, built on today's files."""
+    actor.require(Access.REVIEWER)
+    proposal = locked(proposal, expect=(*Proposal.WAITING, Status.REJECTED, Status.UNDONE))
+    store_plan(proposal, PROPOSAL_KINDS[proposal.kind].rebuild(proposal))
+    record(proposal, actor, Activity.Verb.REBUILT)
+    return proposal
+
+
+def add_comment(proposal: Proposal, *, actor: Actor, text: str) -> None:
+    actor.require(Access.CONTRIBUTOR)
+    record(proposal, actor, Activity.Verb.COMMENTED, text)
+
+
+def locked(
+    proposal: Proposal, *, expect: Iterable[str], seen_revision: int | None = None
+) -> Proposal:
+    """The proposal as it is now, which nobody else can change until the transaction ends.
+
+    The lock is the project's, because a plan also picks file names that others must not take.
+    """
+    proposal.project.lock()
+    current = proposal.project.proposals.select_for_update().filter(pk=proposal.pk).first()
+    if current is None:
+        raise Http404("This proposal was deleted.")
+    if current.status not in expect:
+        raise Conflict(_state_of(current))
+    if seen_revision not in (None, current.revision):
+        raise Conflict("This proposal changed while you were reading it. Review the new version.")
+    return current
+
+
+def store_plan(proposal: Proposal, plan: Plan) -> None:
+    proposal.title, proposal.rationale = plan.title, plan.rationale
+    proposal.warnings, proposal.payload = list(plan.warnings), dict(plan.payload)
+    proposal.status, proposal.error = Status.PENDING, ""
+    proposal.decided_by, proposal.decided_at = "", None
+    proposal.revision += 1
+    proposal.save()
+    store_changes(proposal, plan.changes)
+
+
+def store_changes(proposal: Proposal, changes: Iterable[FileChange]) -> None:
+    Change.objects.filter(proposal=proposal).delete()
+    Change.objects.bulk_create(Change(proposal=proposal, **asdict(each)) for each in changes)
+
+
+def record(proposal: Proposal, actor: Actor, verb: Activity.Verb, text: str = "") -> None:
+    proposal.activity.create(actor=actor.name, verb=verb, text=redact(text).text)
+
+
+def _state_of(proposal: Proposal) -> str:
+    match proposal.status:
+        case Status.STALE:
+            return f"This proposal is stale. {proposal.error} Rebuild it first."
+        case Status.PENDING:
+            return "This proposal has not been published."
+        case Status.PUBLISHED | Status.PUBLISHING:
+            return f"{proposal.decided_by} has already approved this proposal."
+        case Status.REJECTED:
+            return f"{proposal.decided_by} has already rejected this proposal."
+    return "This proposal has already been undone."

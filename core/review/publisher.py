@@ -1,0 +1,131 @@
+"""The only code that writes to a workspace.
+
+Under the project's lease it stores every file's old and new contents, writes, and reads back.
+Whoever takes the lease next completes what a killed publisher left. All files change, or none.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Count
+
+from core.errors import Conflict
+from core.projects.models import Project
+from core.review.changes import FileChange
+from core.review.kinds import PROPOSAL_KINDS
+from core.review.lease import Lease, LeaseLost
+from core.review.models import Activity, PendingWrite, Proposal
+from core.review.proposals import store_changes
+from core.review.signals import files_written
+from core.workspace.folder import FolderWorkspace, WorkspaceError
+
+logger = logging.getLogger(__name__)
+Status, Verb = Proposal.Status, Activity.Verb
+
+
+def publish_decided(project: Project, *, patience: float = 0) -> bool:
+    """Carry out the project's approvals and undos. False if another publisher is at it."""
+    lease = Lease(project)
+    if not lease.acquire(patience=patience):
+        return False
+    # An interrupted one goes first: the others must build on the files that it leaves.
+    decided = (
+        project.proposals.filter(status__in=Proposal.IN_FLIGHT)
+        .annotate(begun=Count("pending_writes"))
+        .order_by("-begun", "decided_at")
+    )
+    try:
+        written = [path for proposal in decided for path in _publish(proposal, lease)]
+    except LeaseLost:
+        return False
+    finally:
+        lease.release()
+    if written:
+        files_written.send_robust(Proposal, project=project, paths=written)
+    return True
+
+
+def _publish(proposal: Proposal, lease: Lease) -> list[str]:
+    workspace = proposal.project.workspace
+    writes = [write.file for write in proposal.pending_writes.all()]
+    try:
+        writes = writes or _journal(proposal, workspace, lease)
+        for write in writes:
+            lease.renew()
+            _write(workspace, write)
+    except (Conflict, WorkspaceError) as problem:
+        if _roll_back(workspace, writes, lease):
+            _give_up(proposal, problem, lease)
+        return []
+    _complete(proposal, writes, lease)
+    return [write.path for write in writes]
+
+
+def _journal(proposal: Proposal, workspace: FolderWorkspace, lease: Lease) -> list[FileChange]:
+    rule = FileChange.reverted_in if proposal.status == Status.UNDOING else FileChange.applied_to
+    writes = [rule(change.file, workspace.read(change.path)) for change in proposal.changes.all()]
+    with transaction.atomic():
+        lease.renew()
+        PendingWrite.objects.bulk_create(
+            PendingWrite(proposal=proposal, **asdict(write)) for write in writes
+        )
+    return writes
+
+
+def _write(workspace: FolderWorkspace, write: FileChange) -> None:
+    current = workspace.read(write.path)
+    if current == write.after:
+        return
+    if current != write.before:
+        raise Conflict(f"{write.path} changed while it was being written.")
+    workspace.write(write.path, write.after)
+    if workspace.read(write.path) != write.after:
+        raise WorkspaceError(f"{write.path} did not read back as it was written.")
+
+
+def _roll_back(workspace: FolderWorkspace, writes: Sequence[FileChange], lease: Lease) -> bool:
+    """False if the workspace is in no state for it; the journal then stays, for the sweep."""
+    try:
+        for write in writes:
+            lease.renew()
+            if workspace.read(write.path) == write.after:
+                workspace.write(write.path, write.before)
+    except WorkspaceError as error:
+        logger.warning("A publication is waiting for its workspace: %s", error)
+        return False
+    return True
+
+
+@transaction.atomic
+def _give_up(proposal: Proposal, problem: Exception, lease: Lease) -> None:
+    lease.renew()
+    if proposal.status == Status.UNDOING:
+        proposal.status = Status.PUBLISHED
+    else:
+        proposal.status = Status.STALE if isinstance(problem, Conflict) else Status.PENDING
+        proposal.decided_by, proposal.decided_at = "", None
+    proposal.error = str(problem)
+    proposal.save(update_fields=["status", "error", "decided_by", "decided_at"])
+    proposal.pending_writes.all().delete()
+    # The history says what happened, and this approval or undo did not.
+    attempt = proposal.activity.filter(verb__in=[Verb.APPROVED, Verb.UNDID]).last()
+    if attempt:
+        attempt.text = f"It did not go through. {problem}"
+        attempt.save(update_fields=["text"])
+
+
+@transaction.atomic
+def _complete(proposal: Proposal, writes: Sequence[FileChange], lease: Lease) -> None:
+    lease.renew()
+    kind = PROPOSAL_KINDS[proposal.kind]
+    if proposal.status == Status.UNDOING:
+        proposal.status = Status.UNDONE
+        kind.undo(proposal)
+    else:
+        proposal.status = Status.PUBLISHED
+        store_changes(proposal, writes)  # Appends were rebuilt; Undo needs them as written.
+        kind.apply(proposal)
+    proposal.save(update_fields=["status"])
+    proposal.pending_writes.all().delete()

@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Any
+
+from rest_framework import serializers
+
+from core.api.fields import PageURLField
+from core.limits import MAX_NOTE_LENGTH
+from core.review.models import Change, Proposal
+
+
+class ChangeSerializer(serializers.ModelSerializer[Change]):
+    location = serializers.SerializerMethodField(help_text="The absolute path on the server.")
+    action = serializers.ChoiceField(["create", "update", "delete"], source="file.action")
+    content = serializers.CharField(source="file.content", allow_null=True)
+    diff = serializers.CharField(source="file.diff")
+
+    class Meta:
+        model = Change
+        fields = ["path", "location", "action", "content", "diff"]
+
+    def get_location(self, change: Change) -> str:
+        return str(Path(change.proposal.project.folder, change.path))
+
+
+class ProposalSerializer(serializers.ModelSerializer[Proposal]):
+    warnings = serializers.ListField(child=serializers.CharField())
+    changes = ChangeSerializer(many=True)
+    url = PageURLField()
+
+    class Meta:
+        model = Proposal
+        fields = [
+            "id",
+            "kind",
+            "status",
+            "revision",
+            "title",
+            "rationale",
+            "warnings",
+            "changes",
+            "error",
+            "job",
+            "url",
+            "created_at",
+            "decided_by",
+            "decided_at",
+        ]
+
+
+class ProposalFilterSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(Proposal.Status.values, required=False)
+    kind = serializers.CharField(required=False)
+
+
+class ApprovalSerializer(serializers.Serializer[Any]):
+    revision = serializers.IntegerField(
+        required=False, allow_null=True, help_text="The revision you read; another one gives 409."
+    )
+
+
+class RejectionSerializer(serializers.Serializer[Any]):
+    reason = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE_LENGTH)

@@ -1,0 +1,38 @@
+from django import template
+
+from core.review.kinds import PROPOSAL_KINDS
+from core.review.models import Proposal
+
+register = template.Library()
+
+TONES = {
+    "pending": "info",
+    "published": "good",
+    "proposed": "good",
+    "done": "good",
+    "stale": "warn",
+    "failed": "bad",
+    "high": "good",
+    "medium": "info",
+    "low": "warn",
+}
+LINE_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
+
+
+@register.filter
+def tone(status: str) -> str:
+    """The badge colour of a proposal's or job's status, or of a confidence."""
+    return TONES.get(status, "")
+
+
+@register.filter
+def labels(proposal: Proposal) -> list[str]:
+    return PROPOSAL_KINDS[proposal.kind].labels(proposal)
+
+
+@register.filter
+def diff_lines(diff: str) -> list[tuple[str, str]]:
+    """Each line of a unified diff with its CSS class, less the file header."""
+    lines = diff.splitlines()
+    has_header = len(lines) > 1 and lines[0].startswith("--- ") and lines[1].startswith("+++ ")
+    return [(LINE_KINDS.get(line[:1], ""), line) for line in lines[2 if has_header else 0 :]]

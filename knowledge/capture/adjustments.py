@@ -1,0 +1,67 @@
+"""What a reviewer may change about a lesson: its route and names, and its words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from core.redaction import redact
+from knowledge.capture.agents.contract import Section
+from knowledge.capture.drafts import kebab_tags, one_line
+from knowledge.capture.lesson import Lesson
+from knowledge.capture.routing import Route
+from knowledge.library.naming import InvalidName, check_slug, resolve_category
+
+SECTIONS = ("context", "problem", "root_cause", "fix", "prevention", "related", "memory")
+
+
+def with_choices(lesson: Lesson, choices: Mapping[str, Any], categories: list[str]) -> Lesson:
+    """Applies `routing`, `category` and `slug`, where given. Raises ValidationError."""
+    if choices.get("routing"):
+        if choices["routing"] not in lesson.routes:
+            raise ValidationError({"routing": "No existing doc covers this problem."})
+        lesson = lesson.routed(Route(choices["routing"]))
+    return with_names(lesson, choices.get("category"), choices.get("slug"), categories)
+
+
+def with_names(
+    lesson: Lesson, category: str | None, slug: str | None, categories: list[str]
+) -> Lesson:
+    try:
+        category = resolve_category(category, categories) if category else lesson.category
+    except InvalidName as error:
+        raise ValidationError({"category": str(error)}) from error
+    if (category, slug or lesson.slug) == (lesson.category, lesson.slug):
+        return lesson
+    try:
+        slug = check_slug(slug) if slug else lesson.wanted_slug
+    except InvalidName as error:
+        raise ValidationError({"slug": str(error)}) from error
+    return lesson.model_copy(update={"category": category, "wanted_slug": slug, "slug": None})
+
+
+def require_names(lesson: Lesson) -> None:
+    if lesson.lacks_names:
+        given = {"category": lesson.category, "slug": lesson.wanted_slug}
+        message = "The Category Classifier failed, so the doc needs this from you."
+        raise ValidationError({field: message for field, value in given.items() if not value})
+
+
+def with_words(lesson: Lesson, edited: Mapping[str, Any]) -> Lesson:
+    """Replaces the draft's text with the edit form's. Each section keeps its sources."""
+    text = {
+        name: redact(value.replace("\r\n", "\n")).text
+        for name, value in edited.items()
+        if isinstance(value, str)
+    }
+    changes: dict[str, Any] = {
+        name: Section(markdown=text[name], sources=getattr(lesson.draft, name).sources)
+        for name in SECTIONS
+    }
+    changes["title"] = one_line(text["title"])
+    changes["tags"] = kebab_tags(text["tags"].split(","))
+    changes["components"] = list(filter(None, map(one_line, text["components"].splitlines())))
+    changes["version_caveat"] = one_line(text["version_caveat"])
+    if "pointer" in text:
+        changes["pointer"] = one_line(text["pointer"])
+    return lesson.model_copy(update={"draft": lesson.draft.model_copy(update=changes)})

@@ -1,0 +1,66 @@
+"""The job that has the matching advisors read a lesson once it is published."""
+
+from core.jobs.kinds import JobKind, Result, StepKind, StepSkipped
+from core.jobs.lifecycle import start_job
+from core.jobs.metering import configured_engine, model_for
+from core.jobs.models import Job, Step
+from core.review.models import Proposal
+from knowledge.capture import drafts
+from knowledge.capture.advisors.catalog import (
+    ADVISORS,
+    AdvisorSkipped,
+    PublishedDoc,
+    matching_advisors,
+    review,
+)
+from knowledge.capture.lesson import Lesson
+from knowledge.capture.models import Capture
+from knowledge.capture.plans import contents_of
+
+
+def start_advisory(proposal: Proposal) -> None:
+    advisors = matching_advisors(_published_doc(proposal))
+    job = None
+    if advisors:
+        job = start_job(
+            ADVISORY_JOB,
+            project=proposal.project,
+            title=proposal.title,
+            started_by=proposal.decided_by,
+            engine=configured_engine(),
+            only=[advisor.name for advisor in advisors],
+        )
+    # One from before an undo speaks of other text.
+    Job.objects.filter(advised_capture__job=proposal.job).delete()
+    Capture.objects.filter(job=proposal.job).update(advisory_job=job)
+
+
+def advise(step: Step) -> Result:
+    doc = _published_doc(step.job.advised_capture.job.proposal)
+    with model_for(step) as model:
+        try:
+            findings = review(ADVISORS[step.name], doc, model)
+        except AdvisorSkipped as skipped:
+            raise StepSkipped(str(skipped)) from skipped
+    return Result(" ".join(findings) or "Looks good.")
+
+
+def _published_doc(proposal: Proposal) -> PublishedDoc:
+    lesson = Lesson.of(proposal)
+    contents = contents_of(lesson, solutions_dir="")
+    return PublishedDoc(
+        problem_type=lesson.problem_type,
+        category=lesson.category or "",
+        title=lesson.draft.title,
+        tags=lesson.draft.tags,
+        markdown=drafts.render_parts(contents.doc or list(filter(None, [contents.memory]))),
+        verified=lesson.verified,
+    )
+
+
+ADVISORY_JOB = JobKind(
+    "advisory",
+    "Advisory review",
+    steps=tuple(StepKind(name, name, advise, critical=False) for name in ADVISORS),
+    success=Job.Status.DONE,
+)

@@ -1,0 +1,34 @@
+from functools import cached_property
+
+from django.db import models
+
+from core.jobs.models import Job
+from core.projects.access import Actor
+from knowledge.capture.transcripts.conversation import Conversation
+
+
+class Capture(models.Model):
+    """What was sent to be captured, with its secrets removed: an excerpt or a supplied draft."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="capture")
+    submitter = models.CharField(max_length=64)  # An actor's key.
+    source_name = models.CharField(max_length=255, blank=True)
+    hint = models.TextField(blank=True)
+    excerpt = models.JSONField(null=True, blank=True)
+    supplied_draft = models.JSONField(null=True, blank=True)
+    # Equal for the same content and hint, however the file was saved or sent.
+    fingerprint = models.CharField(max_length=64, db_index=True)
+    advisory_job = models.OneToOneField(
+        Job, models.SET_NULL, null=True, blank=True, related_name="advised_capture"
+    )
+
+    def __str__(self) -> str:
+        return f"Capture {self.pk}"
+
+    @cached_property
+    def conversation(self) -> Conversation:
+        return Conversation.model_validate(self.excerpt or {"format": "draft", "turns": []})
+
+    def is_open_to(self, actor: Actor) -> bool:
+        """A conversation holds more than its lesson, so not every member may read or delete it."""
+        return actor.can_review or actor.key == self.submitter

@@ -1,0 +1,65 @@
+"""The last step of a capture: it weighs the five answers, routes, and proposes."""
+
+from django.db import transaction
+
+from core.errors import Conflict
+from core.jobs.kinds import JobSkipped, Result, StepFailed
+from core.jobs.models import Job, Step
+from core.review.models import Proposal
+from core.review.proposals import propose
+from knowledge.capture import answers
+from knowledge.capture.agents.contract import Analysis, Classification, Prevention, Solution
+from knowledge.capture.answers import optional_answer, required_answer
+from knowledge.capture.drafts import assemble_draft
+from knowledge.capture.lesson import CAPTURE, Lesson
+from knowledge.capture.plans import plan_lesson
+from knowledge.capture.related import Related, summarise
+from knowledge.capture.routing import AlreadyKnown, Route, suggest_route
+from knowledge.capture.twins import refuse_twin
+
+
+def route_and_propose(step: Step) -> Result:
+    try:
+        lesson = Lesson.of(_propose_once(step.job))
+    except AlreadyKnown as known:
+        raise JobSkipped(str(known)) from known
+    except Conflict as conflict:
+        raise StepFailed(str(conflict)) from conflict
+    return Result(f"{lesson.suggestion.route} (confidence: {lesson.suggestion.confidence})")
+
+
+@transaction.atomic
+def _propose_once(job: Job) -> Proposal:
+    job.project.lock()
+    # A worker that died after proposing, and before saying so, leaves the proposal behind.
+    if proposal := Proposal.objects.filter(job=job).first():
+        return proposal
+    lesson = _lesson_from(job)
+    refuse_twin(job.capture, lesson, since=job.queued_at)
+    return propose(plan_lesson(job.project, lesson), kind=CAPTURE, project=job.project, job=job)
+
+
+def _lesson_from(job: Job) -> Lesson:
+    analysis = required_answer(job, answers.ANALYZER, Analysis)
+    solution = required_answer(job, answers.EXTRACTOR, Solution)
+    related = optional_answer(job, answers.FINDER, Related)
+    prevention = optional_answer(job, answers.STRATEGIST, Prevention)
+    names = optional_answer(job, answers.CLASSIFIER, Classification)
+
+    links, coverage = (related.links, related.coverage) if related else (None, None)
+    draft = assemble_draft(analysis, solution, prevention, links, job.project.today())
+    suggestion = suggest_route(analysis, draft, coverage)
+    failed = job.steps.filter(status=Step.Status.FAILED)
+    return Lesson(
+        draft=draft,
+        summary=summarise(analysis),
+        problem_type=analysis.problem_type,
+        verified=solution.verified,
+        suggestion=suggestion,
+        route=suggestion.route,
+        symptom_pointer=suggestion.symptom_pointer,
+        category=names.category if names else None,
+        wanted_slug=names.slug if names else None,
+        amend_path=coverage.path if coverage and suggestion.route is Route.AMEND_EXISTING else None,
+        warnings=[*job.warnings, *(f"{step.label} failed: {step.detail}" for step in failed)],
+    )

@@ -1,0 +1,131 @@
+"""A capture's steps. Each hands its agent only the context that the agent may have."""
+
+from django.template.defaultfilters import pluralize
+
+from core.jobs.kinds import JobKind, Result, StepFailed, StepKind
+from core.jobs.models import Step
+from knowledge.capture.agents.contract import (
+    Analysis,
+    Classification,
+    PreventionBrief,
+    Relations,
+    Solution,
+)
+from knowledge.capture.answers import (
+    ANALYZER,
+    CLASSIFIER,
+    EXTRACTOR,
+    FINDER,
+    STRATEGIST,
+    required_answer,
+)
+from knowledge.capture.engines import engine_for
+from knowledge.capture.orchestrator import route_and_propose
+from knowledge.capture.preflight import check_workspace
+from knowledge.capture.related import find_candidates, read_relations, summarise
+from knowledge.library.models import Library
+from knowledge.library.naming import InvalidName, check_slug, resolve_category
+
+PREFLIGHT = "preflight"
+
+
+def preflight(step: Step) -> Result:
+    project = step.job.project
+    warnings = check_workspace(project.workspace, Library.of(project))
+    return Result(" ".join(["The workspace is writable.", *warnings]))
+
+
+def analyze(step: Step) -> Result:
+    capture = step.job.capture
+    with engine_for(step) as engine:
+        analysis = engine.analyze(capture.conversation, capture.hint)
+    if not analysis.title.strip():
+        raise StepFailed("It returned no title.")
+    detail = f"{analysis.problem_type} → routing hint: {analysis.routing_hint}"
+    return Result(detail, analysis.model_dump())
+
+
+def extract(step: Step) -> Result:
+    capture = step.job.capture
+    with engine_for(step) as engine:
+        solution = engine.extract(capture.conversation, capture.hint)
+    if not solution.fix.markdown.strip():
+        raise StepFailed("It returned no fix.")
+    fences = sum(line.lstrip().startswith("```") for line in solution.fix.markdown.splitlines())
+    state = "verified" if solution.verified else "not verified"
+    return Result(f"{_count(fences // 2, 'code example')}, fix {state}", solution.model_dump())
+
+
+def find_related(step: Step) -> Result:
+    project = step.job.project
+    analysis = required_answer(step.job, ANALYZER, Analysis)
+    summary = summarise(analysis)
+    relations = Relations(relations=[])
+    if candidates := find_candidates(project, summary):
+        with engine_for(step) as engine:
+            relations = engine.relate(summary, candidates, step.job.capture.hint)
+    related = read_relations(
+        relations,
+        candidates,
+        references=analysis.references,
+        solutions_dir=Library.of(project).solutions_dir,
+    )
+    covered = f"; {related.coverage.path} covers this problem" if related.coverage else ""
+    return Result(_count(len(related.links), "cross-reference") + covered, related.model_dump())
+
+
+def plan_prevention(step: Step) -> Result:
+    brief = PreventionBrief.of(
+        required_answer(step.job, ANALYZER, Analysis),
+        required_answer(step.job, EXTRACTOR, Solution),
+    )
+    with engine_for(step) as engine:
+        prevention = engine.prevent(brief, step.job.capture.hint)
+    if not prevention.checklist:
+        raise StepFailed("It found no advice to give.")
+    return Result(_count(len(prevention.checklist), "prevention item"), prevention.model_dump())
+
+
+def classify(step: Step) -> Result:
+    description = required_answer(step.job, ANALYZER, Analysis).description
+    categories = Library.of(step.job.project).categories
+    with engine_for(step) as engine:
+        answer = engine.classify(description, categories, step.job.capture.hint)
+    try:
+        names = Classification(
+            category=resolve_category(answer.category, categories), slug=check_slug(answer.slug)
+        )
+    except InvalidName as error:
+        raise StepFailed(str(error)) from error
+    return Result(f"{names.category}/{names.slug}", names.model_dump())
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{pluralize(number)}"
+
+
+CAPTURE_JOB = JobKind(
+    "capture",
+    "Capture",
+    steps=(
+        StepKind(PREFLIGHT, "Pre-flight", preflight),
+        StepKind(ANALYZER, "Context Analyzer", analyze, needs=(PREFLIGHT,)),
+        StepKind(EXTRACTOR, "Solution Extractor", extract, needs=(PREFLIGHT,)),
+        StepKind(FINDER, "Related Docs Finder", find_related, needs=(ANALYZER,), critical=False),
+        StepKind(
+            STRATEGIST,
+            "Prevention Strategist",
+            plan_prevention,
+            needs=(ANALYZER, EXTRACTOR),
+            critical=False,
+        ),
+        StepKind(CLASSIFIER, "Category Classifier", classify, needs=(ANALYZER,), critical=False),
+        StepKind(
+            "orchestrator",
+            "Orchestrator",
+            route_and_propose,
+            needs=(FINDER, STRATEGIST, CLASSIFIER),
+        ),
+    ),
+    actions_template="capture/_job_actions.html",
+)

@@ -1,0 +1,90 @@
+"""Turns a lesson into file changes, on the workspace as it is now."""
+
+from typing import NamedTuple
+
+from core.projects.models import Project
+from core.review.changes import FileChange
+from core.review.kinds import Plan
+from core.review.models import Change, Proposal
+from knowledge.capture import drafts
+from knowledge.capture.drafts import Part
+from knowledge.capture.lesson import Lesson
+from knowledge.capture.preflight import workspace_warnings
+from knowledge.capture.routing import Route
+from knowledge.library.models import Library
+from knowledge.library.naming import free_slug
+
+
+class Contents(NamedTuple):
+    """What a lesson says under its route."""
+
+    doc_path: str | None
+    doc: list[Part]
+    memory: Part | None
+
+
+def contents_of(lesson: Lesson, solutions_dir: str) -> Contents:
+    draft, route = lesson.draft, lesson.route
+    if route is Route.AMEND_EXISTING:
+        return Contents(lesson.amend_path, drafts.amendment_parts(draft), None)
+    if route is Route.MEMORY_ONLY:
+        return Contents(None, [], drafts.memory_part(draft, None))
+    path = None if lesson.is_unnamed else f"{solutions_dir}/{lesson.category}/{lesson.slug}.md"
+    memory = None
+    if route is Route.BOTH:
+        memory = drafts.memory_part(draft, path)
+    elif lesson.symptom_pointer:
+        memory = drafts.pointer_part(draft, path)
+    return Contents(path, drafts.doc_parts(draft), memory)
+
+
+def plan_lesson(project: Project, lesson: Lesson, *, replacing: Proposal | None = None) -> Plan:
+    """To store the plan, hold the project's lock: it keeps the chosen file name free."""
+    library, workspace = Library.of(project), project.workspace
+    lesson = lesson.model_copy(update={"slug": _free_slug(library, lesson, replacing)})
+    contents = contents_of(lesson, library.solutions_dir)
+    warnings = [*lesson.warnings, *workspace_warnings(workspace, library)]
+    if lesson.lacks_names:
+        warnings.append("The doc has no category or slug yet. Supply both to publish it.")
+    elif lesson.route.creates_doc and lesson.slug != lesson.wanted_slug:
+        warnings.append(f"{lesson.wanted_slug}.md is taken, so the doc is {lesson.slug}.md.")
+    return Plan(
+        title=lesson.draft.title,
+        rationale=lesson.suggestion.rationale,
+        changes=[] if lesson.lacks_names else _changes(library, lesson, contents),
+        warnings=warnings,
+        payload=lesson.model_dump(mode="json"),
+    )
+
+
+def _changes(library: Library, lesson: Lesson, contents: Contents) -> list[FileChange]:
+    read = library.project.workspace.read
+    changes = []
+    if (path := contents.doc_path) and lesson.route is Route.AMEND_EXISTING:
+        section = drafts.render_parts(contents.doc)
+        changes.append(FileChange.append(path, read(path), section, needs_file=True))
+    elif path and lesson.category:
+        doc = drafts.render_doc(lesson.draft, lesson.category)
+        changes.append(FileChange(path, None, doc.encode()))
+    if contents.memory:
+        section = drafts.render_parts([contents.memory])
+        changes.append(FileChange.append(library.memory_file, read(library.memory_file), section))
+    return changes
+
+
+def _free_slug(library: Library, lesson: Lesson, replacing: Proposal | None) -> str | None:
+    if lesson.is_unnamed or not lesson.wanted_slug:
+        return None
+    claims = Change.objects.filter(
+        proposal__project=library.project,
+        proposal__status__in=[Proposal.Status.PENDING, *Proposal.IN_FLIGHT],
+    ).exclude(proposal__pk=replacing.pk if replacing else 0)
+
+    def is_taken(slug: str) -> bool:
+        path = f"{library.solutions_dir}/{lesson.category}/{slug}.md"
+        return claims.filter(path=path).exists() or library.project.workspace.exists(path)
+
+    # A name that the reviewer has seen stays, even if a plainer one has come free since.
+    if lesson.slug and not is_taken(lesson.slug):
+        return lesson.slug
+    return free_slug(lesson.wanted_slug, is_taken)

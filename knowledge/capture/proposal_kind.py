@@ -1,0 +1,55 @@
+from collections.abc import Mapping
+from typing import Any
+
+from core.errors import Conflict
+from core.projects.access import Actor
+from core.review.kinds import Plan, ProposalKind
+from core.review.models import Proposal
+from knowledge.capture.adjustments import require_names, with_choices
+from knowledge.capture.advisory import start_advisory
+from knowledge.capture.lesson import CAPTURE, Lesson, capture_of
+from knowledge.capture.plans import plan_lesson
+from knowledge.capture.presentation import review_context
+from knowledge.capture.routing import AlreadyKnown, Route
+from knowledge.capture.serializers import CaptureApprovalSerializer, CaptureProposalSerializer
+from knowledge.capture.twins import refuse_twin
+from knowledge.library.models import Library
+
+
+class CaptureKind(ProposalKind):
+    name = CAPTURE
+    label = "Capture"
+    template = "capture/review.html"
+    serializer = CaptureProposalSerializer
+    approval_serializer = CaptureApprovalSerializer
+
+    def page_context(self, proposal: Proposal, actor: Actor) -> dict[str, Any]:
+        return review_context(proposal, actor)
+
+    def labels(self, proposal: Proposal) -> list[str]:
+        lesson = Lesson.of(proposal)
+        category = [lesson.category or "needs a category"] if lesson.route.creates_doc else []
+        return [*category, lesson.route]
+
+    def rebuild(self, proposal: Proposal) -> Plan:
+        lesson = Lesson.of(proposal)
+        if not proposal.is_waiting:
+            # While it was out of the inbox, the problem may have been captured again.
+            try:
+                refuse_twin(capture_of(proposal), lesson, since=proposal.created_at)
+            except AlreadyKnown as known:
+                raise Conflict(str(known)) from known
+        if lesson.amend_path and not proposal.project.workspace.exists(lesson.amend_path):
+            lesson = lesson.routed(Route.DOC_ONLY).model_copy(update={"amend_path": None})
+        return plan_lesson(proposal.project, lesson, replacing=proposal)
+
+    def adjust(self, proposal: Proposal, choices: Mapping[str, Any]) -> Plan | None:
+        proposed = Lesson.of(proposal)
+        chosen = with_choices(proposed, choices, Library.of(proposal.project).categories)
+        require_names(chosen)
+        if chosen == proposed:
+            return None
+        return plan_lesson(proposal.project, chosen, replacing=proposal)
+
+    def apply(self, proposal: Proposal) -> None:
+        start_advisory(proposal)

@@ -1,0 +1,65 @@
+"""The Related Docs Finder's look-up, and what it makes of the engine's verdicts."""
+
+import posixpath
+from collections.abc import Sequence
+from urllib.parse import quote, urlsplit
+
+from pydantic import BaseModel
+
+from core.projects.models import Project
+from core.search.indexing import sync_index
+from core.search.query import search
+from knowledge.capture.agents.contract import Analysis, Candidate, ProblemSummary, Relations
+from knowledge.capture.drafts import Link
+from knowledge.capture.routing import Coverage
+from knowledge.library.sources import DOC, MEMORY
+
+CANDIDATES = {DOC: 8, MEMORY: 3}
+MAX_LINKS = 5
+
+
+class Related(BaseModel):
+    links: list[Link]
+    coverage: Coverage | None
+
+
+def summarise(analysis: Analysis) -> ProblemSummary:
+    return ProblemSummary.model_validate(analysis.model_dump())
+
+
+def find_candidates(project: Project, summary: ProblemSummary) -> list[Candidate]:
+    sync_index(project)  # A doc added a moment ago must not get a twin.
+    query = "\n".join([summary.title, *summary.symptoms[:3], summary.description])
+    return [
+        Candidate.model_validate({**vars(hit), "text": hit.body})
+        for kind, limit in CANDIDATES.items()
+        for hit in search(project, query, kinds=[kind], limit=limit)
+    ]
+
+
+def read_relations(
+    relations: Relations,
+    candidates: Sequence[Candidate],
+    *,
+    references: Sequence[str],
+    solutions_dir: str,
+) -> Related:
+    chosen = [(candidates[each.candidate], each.same_problem) for each in relations.relations]
+    # The new doc sits one folder down, whatever its category turns out to be.
+    doc_folder = posixpath.join(solutions_dir, "category")
+    links = [
+        Link(title=doc.title, target=quote(posixpath.relpath(doc.path, doc_folder)))
+        for doc, _ in chosen
+        if doc.kind == DOC
+    ]
+    covering = sorted(
+        (found for found, same in chosen if same), key=lambda found: found.kind != DOC
+    )
+    return Related(
+        links=[*links[:MAX_LINKS], *map(_reference_link, references[:MAX_LINKS])],
+        coverage=Coverage.model_validate(covering[0].model_dump()) if covering else None,
+    )
+
+
+def _reference_link(url: str) -> Link:
+    return Link(title=urlsplit(url).path.strip("/") or url, target=quote(url, safe=":/?=&#%"))

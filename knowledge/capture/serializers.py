@@ -1,0 +1,144 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from core.limits import MAX_HINT_LENGTH, MAX_SECTION_LENGTH
+from core.review.models import Proposal
+from core.review.serializers import ApprovalSerializer, ProposalSerializer
+from knowledge.capture import drafts
+from knowledge.capture.agents.contract import MAX_PREVENTION_ITEMS
+from knowledge.capture.lesson import Lesson, capture_of
+from knowledge.capture.models import Capture
+from knowledge.capture.plans import contents_of
+from knowledge.capture.presentation import memory_section_of, report_of
+from knowledge.capture.routing import Route
+from knowledge.library.models import Library
+
+ROUTES = [route.value for route in Route]
+CONFIDENCES = ["high", "medium", "low"]
+
+
+class LinesField(serializers.ListField):
+    """A list of short texts. Agents often send one text with a line for each."""
+
+    def __init__(self, *, max_length: int, help_text: str) -> None:
+        child = serializers.CharField(max_length=2_000)
+        super().__init__(child=child, required=False, max_length=max_length, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        if isinstance(data, str):
+            lines = (
+                line.strip().removeprefix("- ").removeprefix("[ ] ") for line in data.split("\n")
+            )
+            data = list(filter(None, lines))
+        return super().to_internal_value(data)
+
+
+def markdown_field(help_text: str, *, required: bool = True) -> serializers.CharField:
+    return serializers.CharField(
+        max_length=MAX_SECTION_LENGTH,
+        required=required,
+        allow_blank=not required,
+        help_text=f"Markdown: {help_text}",
+    )
+
+
+class DraftSerializer(serializers.Serializer[Any]):
+    title = serializers.CharField(max_length=drafts.MAX_TITLE_LENGTH)
+    problem = markdown_field("the symptoms, with the exact error text.")
+    root_cause = markdown_field("why it happened.")
+    fix = markdown_field("what solved it, with file:line references.")
+    summary = markdown_field("a paragraph on why it matters.", required=False)
+    symptoms = LinesField(max_length=10, help_text="Exact error lines, to recognise a repeat by.")
+    failed_attempts = LinesField(max_length=20, help_text="What was tried, and why it failed.")
+    prevention = LinesField(max_length=MAX_PREVENTION_ITEMS, help_text="Checklist items.")
+    verified = serializers.BooleanField(required=False, help_text="A check passed after the fix.")
+    tags = LinesField(max_length=20, help_text="Made kebab-case.")
+    components = LinesField(max_length=50, help_text="Affected files, as relative paths.")
+    category = serializers.CharField(required=False, allow_blank=True)
+    slug = serializers.CharField(required=False, allow_blank=True)
+    routing = serializers.ChoiceField(ROUTES[:3], required=False, help_text="A hint.")
+    confidence = serializers.ChoiceField(CONFIDENCES, required=False)
+    version_caveat = serializers.CharField(required=False, allow_blank=True, max_length=200)
+
+
+class SubmissionSerializer(serializers.Serializer[Any]):
+    """Send exactly one of `transcript`, `text` and `draft`."""
+
+    transcript = serializers.FileField(required=False, allow_empty_file=True)
+    text = serializers.CharField(required=False, trim_whitespace=False)
+    draft = DraftSerializer(required=False)
+    hint = serializers.CharField(
+        required=False, allow_blank=True, allow_null=True, max_length=MAX_HINT_LENGTH
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs.keys() & {"transcript", "text", "draft"}) != 1:
+            raise serializers.ValidationError(
+                {"transcript": "Send exactly one of transcript (a file), text and draft."}
+            )
+        return attrs
+
+
+class CaptureSerializer(serializers.ModelSerializer[Capture]):
+    class Meta:
+        model = Capture
+        fields = ["job", "source_name", "hint", "excerpt", "supplied_draft"]
+
+
+class CaptureApprovalSerializer(ApprovalSerializer):
+    routing = serializers.ChoiceField(ROUTES, required=False, allow_blank=True, allow_null=True)
+    category = serializers.CharField(required=False, allow_blank=True, allow_null=True)
+    slug = serializers.CharField(required=False, allow_blank=True, allow_null=True)
+
+
+class CaptureProposalSerializer(ProposalSerializer):
+    engine = serializers.CharField(source="job.engine")
+    routing = serializers.ChoiceField(ROUTES, source="payload.route")
+    routings = serializers.SerializerMethodField(help_text="The routings to choose from.")
+    confidence = serializers.ChoiceField(CONFIDENCES, source="payload.suggestion.confidence")
+    reasons = serializers.ListField(
+        child=serializers.CharField(), source="payload.suggestion.reasons"
+    )
+    category = serializers.CharField(source="payload.category", allow_null=True)
+    categories = serializers.SerializerMethodField()
+    slug = serializers.CharField(source="payload.slug", allow_null=True)
+    memory_title = serializers.SerializerMethodField(help_text="Null if none would be written.")
+    memory_section = serializers.SerializerMethodField(help_text="For copying by hand.")
+    report = serializers.SerializerMethodField(help_text="The success report, once published.")
+    advisory_job = serializers.SerializerMethodField()
+
+    class Meta(ProposalSerializer.Meta):
+        fields = [
+            *ProposalSerializer.Meta.fields,
+            *("engine", "routing", "routings", "confidence", "reasons", "category", "categories"),
+            *("slug", "memory_title", "memory_section", "report", "advisory_job"),
+        ]
+
+    @extend_schema_field(serializers.ListField(child=serializers.ChoiceField(ROUTES)))
+    def get_routings(self, proposal: Proposal) -> list[Route]:
+        return Lesson.of(proposal).routes
+
+    def get_categories(self, proposal: Proposal) -> list[str]:
+        return self._library(proposal).categories
+
+    def get_memory_title(self, proposal: Proposal) -> str | None:
+        lesson = Lesson.of(proposal)
+        return drafts.memory_title(lesson.draft) if contents_of(lesson, "").memory else None
+
+    def get_memory_section(self, proposal: Proposal) -> str:
+        return memory_section_of(Lesson.of(proposal), self._library(proposal))
+
+    def get_report(self, proposal: Proposal) -> str | None:
+        return report_of(proposal)
+
+    def get_advisory_job(self, proposal: Proposal) -> int | None:
+        return capture_of(proposal).advisory_job_id
+
+    def _library(self, proposal: Proposal) -> Library:
+        # A list shares one context, and so one query.
+        if "library" not in self.context:
+            self.context["library"] = Library.of(proposal.project)
+        library: Library = self.context["library"]
+        return library

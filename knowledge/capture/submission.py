@@ -1,0 +1,141 @@
+"""Where a capture comes in, and goes out for good. Secrets stop here."""
+
+import hashlib
+import json
+from collections import Counter
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.template.defaultfilters import pluralize
+
+from core.errors import Conflict, TooLarge
+from core.jobs.lifecycle import start_job
+from core.jobs.metering import configured_engine
+from core.jobs.models import Job
+from core.limits import MAX_TRANSCRIPT_BYTES, MB
+from core.projects.access import Actor
+from core.projects.models import Access
+from core.redaction import redact
+from core.review.models import Proposal
+from knowledge.capture.agents.supplied import SuppliedDraft
+from knowledge.capture.drafts import one_line
+from knowledge.capture.models import Capture
+from knowledge.capture.pipeline import CAPTURE_JOB
+from knowledge.capture.transcripts.conversation import Conversation
+from knowledge.capture.transcripts.excerpt import select_excerpt
+from knowledge.capture.transcripts.reading import read_transcript
+from knowledge.library.models import Library
+from knowledge.library.naming import InvalidName, check_slug, resolve_category
+
+
+def submit_transcript(*, actor: Actor, data: bytes, name: str = "", hint: str = "") -> Job:
+    """Raises UnreadableTranscript or TooLarge. Only the redacted excerpt is stored."""
+    actor.require(Access.CONTRIBUTOR)
+    if len(data) > MAX_TRANSCRIPT_BYTES:
+        raise TooLarge(f"A transcript may be at most {MAX_TRANSCRIPT_BYTES // MB} MB.")
+    hint, hint_secrets = redact(one_line(hint))
+    conversation = read_transcript(data)
+    # Before anything is cut: half a private key no longer looks like one.
+    secrets = _redact_entries(conversation)
+    excerpt = select_excerpt(conversation, hint)
+    removed = hint_secrets + sum(secrets[entry.id] for entry in excerpt.entries())
+    stored = excerpt.model_dump(mode="json", exclude_defaults=True)
+    return _start(
+        Capture(
+            source_name=redact(one_line(name)).text[:255],
+            hint=hint,
+            excerpt=stored,
+            fingerprint=_fingerprint(stored["turns"], hint),
+        ),
+        actor=actor,
+        title=hint or redact(one_line(name)).text or "Pasted conversation",
+        engine=configured_engine(),
+        warnings=[*excerpt.warnings, *_secrets_warning(removed)],
+    )
+
+
+def submit_draft(*, actor: Actor, draft: SuppliedDraft, hint: str = "") -> Job:
+    actor.require(Access.CONTRIBUTOR)
+    hint, hint_secrets = redact(one_line(hint))
+    fields, secrets = _redact_fields(_with_checked_names(draft, Library.of(actor.project)))
+    return _start(
+        Capture(hint=hint, supplied_draft=fields, fingerprint=_fingerprint(fields, hint)),
+        actor=actor,
+        title=one_line(fields["title"]),
+        engine=Job.SUPPLIED,
+        warnings=_secrets_warning(hint_secrets + secrets),
+    )
+
+
+@transaction.atomic
+def delete_capture(capture: Capture, *, actor: Actor) -> None:
+    """Deletes the excerpt, the agents' answers and the proposal. Published files stay."""
+    if not capture.is_open_to(actor):
+        raise PermissionDenied("Only its submitter or a reviewer can delete a capture.")
+    actor.project.lock()
+    if Proposal.objects.filter(job=capture.job, status__in=Proposal.IN_FLIGHT).exists():
+        raise Conflict("Its files are being written. Try again in a moment.")
+    Job.objects.filter(pk__in=[capture.job_id, capture.advisory_job_id]).delete()
+
+
+@transaction.atomic
+def _start(capture: Capture, *, actor: Actor, title: str, engine: str, warnings: list[str]) -> Job:
+    capture.submitter = actor.key
+    capture.job = start_job(
+        CAPTURE_JOB,
+        project=actor.project,
+        title=title,
+        started_by=actor.name,
+        engine=engine,
+        warnings=warnings,
+    )
+    capture.save(force_insert=True)
+    return capture.job
+
+
+def _with_checked_names(draft: SuppliedDraft, library: Library) -> SuppliedDraft:
+    field = "category"
+    try:
+        category = draft.category and resolve_category(draft.category, library.categories)
+        field = "slug"
+        slug = draft.slug and check_slug(draft.slug)
+    except InvalidName as error:
+        raise ValidationError({f"draft.{field}": str(error)}) from error
+    return draft.model_copy(update={"category": category, "slug": slug})
+
+
+def _redact_entries(conversation: Conversation) -> Counter[int]:
+    """Redacts in place, and counts the secrets by entry."""
+    secrets: Counter[int] = Counter()
+    for entry in conversation.entries():
+        for field in ("text", "output", "path"):
+            text, count = redact(getattr(entry, field))
+            if count:
+                setattr(entry, field, text)
+                secrets[entry.id] += count
+    return secrets
+
+
+def _redact_fields(draft: SuppliedDraft) -> tuple[dict[str, Any], int]:
+    counts = []
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, list):
+            return [clean(item) for item in value]
+        if isinstance(value, str):
+            value, count = redact(value.replace("\r\n", "\n"))
+            counts.append(count)
+        return value
+
+    return {name: clean(value) for name, value in draft}, sum(counts)
+
+
+def _secrets_warning(count: int) -> list[str]:
+    if not count:
+        return []
+    return [f"{count} secret{pluralize(count, ' was,s were')} redacted before anything was stored."]
+
+
+def _fingerprint(content: Any, hint: str) -> str:
+    return hashlib.sha256(json.dumps([content, hint.lower()], sort_keys=True).encode()).hexdigest()

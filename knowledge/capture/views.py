@@ -1,0 +1,123 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from core.errors import Conflict, TooLarge
+from core.jobs.metering import configured_engine
+from core.jobs.models import Job
+from core.projects.models import Access
+from core.projects.pages import ProjectRequest, project_page
+from core.review.models import Proposal
+from core.review.proposals import edit_proposal
+from core.workspace.folder import WorkspaceError
+from knowledge.capture.adjustments import with_names, with_words
+from knowledge.capture.forms import CaptureForm, EditForm
+from knowledge.capture.lesson import CAPTURE, Lesson
+from knowledge.capture.models import Capture
+from knowledge.capture.plans import plan_lesson
+from knowledge.capture.presentation import preview_context, routing_options
+from knowledge.capture.submission import delete_capture, submit_transcript
+from knowledge.capture.transcripts.conversation import UnreadableTranscript
+from knowledge.library.models import Library
+
+
+@require_http_methods(["GET", "POST"])
+@project_page(Access.CONTRIBUTOR)
+def new(request: ProjectRequest) -> HttpResponse:
+    form = CaptureForm(request.POST or None, request.FILES or None)
+    status = 400 if form.is_bound else 200
+    if form.is_valid():
+        file, text, hint = (form.cleaned_data[name] for name in ("transcript", "text", "hint"))
+        data, name = (file.read(), file.name) if file else (text.encode(), "")
+        try:
+            return redirect(submit_transcript(actor=request.actor, data=data, name=name, hint=hint))
+        except (UnreadableTranscript, TooLarge) as error:
+            form.add_error("transcript" if file else "text", str(error))
+            status = 413 if isinstance(error, TooLarge) else 400
+    context = {"form": form, "engine": configured_engine(), "offline": Job.OFFLINE}
+    return render(request, "capture/new.html", context, status=status)
+
+
+@require_GET
+@project_page(Access.VIEWER)
+def transcript(request: ProjectRequest, pk: int) -> HttpResponse:
+    capture = get_object_or_404(Capture, pk=pk, job__project=request.actor.project)
+    if not capture.is_open_to(request.actor):
+        raise PermissionDenied("Only its submitter and reviewers can read a transcript.")
+    return render(request, "capture/transcript.html", {"capture": capture})
+
+
+@require_POST
+@project_page(Access.CONTRIBUTOR)
+def delete(request: ProjectRequest, pk: int) -> HttpResponse:
+    capture = get_object_or_404(Capture, pk=pk, job__project=request.actor.project)
+    try:
+        delete_capture(capture, actor=request.actor)
+    except Conflict as conflict:
+        messages.error(request, str(conflict))
+        return redirect(capture.job)
+    messages.success(request, "The capture and its transcript were deleted.")
+    return redirect(request.actor.project)
+
+
+@require_GET
+@project_page(Access.REVIEWER)
+def options(request: ProjectRequest, pk: int) -> HttpResponse:
+    """The Adjust routing step's choices, for the category and slug typed so far."""
+    proposal, asked = _proposal(request, pk), request.GET
+    lesson, problems = Lesson.of(proposal), []
+    try:
+        categories = Library.of(proposal.project).categories
+        lesson = with_names(lesson, asked.get("category"), asked.get("slug"), categories)
+    except ValidationError as invalid:
+        problems = invalid.messages
+    context = {
+        "options": routing_options(proposal, lesson),
+        "current": lesson.route,
+        "chosen": asked.get("routing", lesson.route),
+        "problems": problems,
+    }
+    return render(request, "capture/_options.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+@project_page(Access.REVIEWER)
+def edit(request: ProjectRequest, pk: int) -> HttpResponse:
+    proposal = _proposal(request, pk)
+    lesson = Lesson.of(proposal)
+    form = EditForm(request.POST or None, lesson=lesson, revision=proposal.revision)
+    if form.is_valid():
+        lesson = with_words(lesson, form.cleaned_data)
+        try:
+            edit_proposal(
+                proposal,
+                actor=request.actor,
+                seen_revision=form.cleaned_data["revision"],
+                replan=lambda current: plan_lesson(current.project, lesson, replacing=current),
+            )
+        except (Conflict, WorkspaceError) as refusal:
+            # Their text stays in the form, and saving once more replaces the newer version.
+            form.add_error(None, f"Not saved. {refusal} Your text is kept below.")
+            form.data = {**request.POST.dict(), "revision": _proposal(request, pk).revision}
+        else:
+            messages.success(request, "Saved. Nothing is written until the proposal is approved.")
+            return redirect(proposal)
+    context = {"proposal": proposal, "form": form, **preview_context(proposal, lesson)}
+    return render(request, "capture/edit.html", context)
+
+
+@require_POST
+@project_page(Access.REVIEWER)
+def preview(request: ProjectRequest, pk: int) -> HttpResponse:
+    proposal = _proposal(request, pk)
+    lesson = Lesson.of(proposal)
+    form = EditForm(request.POST, lesson=lesson, revision=proposal.revision)
+    form.is_valid()  # While typing, a field may be empty; it previews as empty.
+    lesson = with_words(lesson, dict.fromkeys(form.fields, "") | form.cleaned_data)
+    return render(request, "capture/_preview.html", preview_context(proposal, lesson))
+
+
+def _proposal(request: ProjectRequest, pk: int) -> Proposal:
+    return get_object_or_404(request.actor.project.proposals, pk=pk, kind=CAPTURE)

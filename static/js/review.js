@@ -1,0 +1,39 @@
+// The inbox's keys and ticks, a proposal's tabs, and the editor.
+
+document.addEventListener("click", (event) => {
+  const chosen = event.target.closest("[role=tab]");
+  for (const tab of chosen?.parentElement.children ?? []) {
+    tab.setAttribute("aria-selected", tab === chosen);
+    document.getElementById(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
+  }
+});
+
+document.addEventListener("change", (event) => {
+  if (!event.target.matches("[data-tick-all]")) return;
+  for (const box of event.target.form.querySelectorAll("[name=proposal]")) {
+    box.checked = event.target.checked;
+  }
+});
+
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (event.target.matches("[data-pause-while-ticked]:has(:checked)")) event.preventDefault();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    if (event.target.matches("textarea, [data-guard-changes] *")) event.target.form.requestSubmit();
+    return;
+  }
+  if (isTyping(event)) return;
+  const rows = [...document.querySelectorAll("[data-rows] > li")];
+  const here = rows.findIndex((row) => row.contains(document.activeElement));
+  if (event.key === "j") rows[Math.min(here + 1, rows.length - 1)]?.querySelector("a").focus();
+  if (event.key === "k") rows[Math.max(here - 1, 0)]?.querySelector("a").focus();
+  if (event.key === "x") rows[here]?.querySelector("input")?.click();
+});
+
+// Leaving the editor with unsaved text asks first.
+const editor = document.querySelector("[data-guard-changes]");
+const warn = (event) => event.preventDefault();
+editor?.addEventListener("input", () => addEventListener("beforeunload", warn));
+editor?.addEventListener("submit", () => removeEventListener("beforeunload", warn));
