@@ -10,4 +10,5 @@ pytest_plugins = [
     "tests.fixtures.projects",
     "tests.fixtures.server",
     "tests.fixtures.worker",
+    "tests.model_server",
 ]
