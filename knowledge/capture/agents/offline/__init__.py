@@ -1,0 +1,1 @@
+"""The engine that needs no language model: it finds, ranks and quotes."""

@@ -1,0 +1,80 @@
+"""The Category Classifier: a folder and a file name, from a two-sentence description."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from knowledge.capture.agents.contract import AgentFailed, Classification
+from knowledge.capture.agents.offline.language.words import STOP_WORDS, any_of, coverage, topic
+
+MAX_SLUG = 50
+
+# For each category: signs that all but settle it, then signs that only lean towards it.
+_SIGNS = {
+    "security-issues": (
+        any_of(r"vulnerab\w+|(?:sql|command|shell|prompt) injection|XSS|CSRF|SSRF|CVE-\d+|path traversal|security|exploit\w*|privilege\w*|(?:leak|expos)\w+ (?:\w+ ){0,2}(?:secrets?|tokens?|credentials?|passwords?)|auth\w* bypass"),
+        any_of(r"secrets?|credentials?|sanitiz\w+|redact\w*|attack\w*|passwords?|unescaped|untrusted"),
+    ),
+    "build-errors": (
+        any_of(r"builds?|compil\w+|linker|bundl\w+|webpack|vite|tsc|TS\d{4}|gradle|maven|cmake|goreleaser|hatch|pyproject\.toml|package\.json|Dockerfile|ModuleNotFoundError|ImportError|No module named|Cannot find module|ERESOLVE|undefined reference|toolchain"),
+        any_of(r"install\w*|dependenc\w+|packages?|CI|versions?|configuration|release|npm|pip|cargo|imports?|architecture|undefined:|lockfile"),
+    ),
+    "code-quality": (
+        any_of(r"\w*lint\w*|ruff|mypy|clippy|flaky|hard-?coded|dead code|unused|refactor\w*|code smell"),
+        any_of(r"duplicat\w+|mock\w*|tests?|assert\w*|deprecat\w+|naming|formatting|comments?|fixtures?"),
+    ),
+    "integration-issues": (
+        any_of(r"APIs?|HTTPS?|CORS|webhooks?|OAuth|SDK|endpoints?|protocol|gRPC|third-party|ECONN\w+|connection (?:refused|reset|pool)|proxy|TLS|SSL|certificates?|status [45]\d\d|40[1345]|429|50[234]|MCP|DNS"),
+        any_of(r"requests?|responses?|servers?|clients?|remote|network|time-?outs?|upstream|database|connect\w*|library|plugins?|services?|headers?|transport|tokens?|postgres\w*|redis|nginx|docker|sqlite"),
+    ),
+    "workflow": (
+        any_of(r"git (?:status|push|pull|rebase|merge|commit|checkout|stash|gc|fetch|clone)|merge conflicts?|worktrees?|GitHub Actions|workflows?|pre-commit|CRLF|pull requests?"),
+        any_of(r"git|branch\w*|rebase|commits?|hooks?|deploy\w*|pipeline|scripts?|shell|editor|CI|PATH"),
+    ),
+    "logic-errors": (
+        any_of(r"(?:Type|Key|Index|Attribute|Name|Value|Assertion|ZeroDivision|Reference|UnboundLocal|Recursion)Error|NullPointer\w*|nil pointer|off[- ]by[- ]one|race|deadlock|infinite loop|edge case|logic|panic\w*|time ?zones?"),
+        any_of(r"wrong|incorrect\w*|returns?|conditions?|null|nil|undefined|empty|order|state|pars\w+|calculat\w+|compar\w+|loop|instead of|never|twice|missing|crash\w*|silently|bug|function|checks?|only|always|stale|behaviour|slow\w*"),
+    ),
+}
+_CATEGORY_FILLER = {"issu", "error", "problem", "bug"}
+
+
+def rank_categories(text: str) -> dict[str, float]:
+    def distinct(pattern: re.Pattern[str]) -> int:
+        return min(3, len({sign.lower() for sign in pattern.findall(text)}))
+
+    return {name: 2.5 * distinct(strong) + distinct(weak) for name, (strong, weak) in _SIGNS.items()}
+
+
+def classify(description: str, categories: Sequence[str], hint: str) -> Classification:
+    text = f"{description} {hint}"
+    known = rank_categories(text)
+    scores = {name: known[name] if name in known else _own_category(name, text) for name in categories}
+    if not any(scores.values()):
+        raise AgentFailed("Nothing in the problem's description points to one of the categories.")
+    slug = slugify(re.split(r"\. (?=[A-Z`])", description)[0]) or slugify(hint)
+    if not slug:
+        raise AgentFailed("The problem's description has no words to make a file name from.")
+    return Classification(category=max(scores, key=lambda name: scores[name]), slug=slug)
+
+
+def _own_category(name: str, text: str) -> float:
+    """A project's own category is more particular than the six, so it wins when it is named."""
+    words = topic(name) - _CATEGORY_FILLER
+    found = topic(text)
+    if re.search(r"(?i)\b(?:slow\w*|latency|delay|N\+1|memory leak)\b", text):
+        found |= topic("performance")
+    return 20.0 + len(words) if coverage(words, found) == 1 else 0.0
+
+
+def slugify(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", re.sub(r"['’]", "", text)).encode("ascii", "ignore").decode()
+    words = [w for w in re.findall(r"[a-z0-9]+", letters.lower()) if w not in STOP_WORDS and len(w) <= MAX_SLUG]
+    kept: list[str] = []
+    for word in dict.fromkeys(words):
+        if len("-".join([*kept, word])) > MAX_SLUG:
+            break
+        kept.append(word)
+    while len(kept) > 1 and kept[-1] in ("not", "no", "cannot"):
+        kept.pop()
+    return "-".join(kept)

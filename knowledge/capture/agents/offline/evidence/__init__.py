@@ -1,0 +1,1 @@
+"""What happened in a conversation: the problem, the attempts, the cause and the fix."""

@@ -1,0 +1,142 @@
+"""Ranking sentences by how well they explain why the problem happened."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from knowledge.capture.agents.offline.evidence.said import fresh, sentences, statements, within
+from knowledge.capture.agents.offline.language import cues
+from knowledge.capture.agents.offline.language.markup import code_spans, without_code
+from knowledge.capture.agents.offline.language.passages import Passage
+from knowledge.capture.agents.offline.language.voice import instruction
+from knowledge.capture.agents.offline.language.words import identifiers, topic
+from knowledge.capture.transcripts.conversation import Entry
+
+PLAUSIBLE = 2.5
+CONVINCING = 4.5
+MAX_CAUSE = 800
+MAX_LISTED_CAUSE = 1400
+
+_REFERS_BACK = re.compile(r"(?:This|That|These|Those|It|They|Which|Both|Therefore|Instead)\b")
+_ASIDE = re.compile(
+    r"(?i)pre-?existing|unrelated|not related|n['’]t the (?:cause|issue|problem)|^(?:option|note)\b"
+    r"|not the (?:cause|issue|problem)|^(?:check|verify|confirm|see|try|if you)\b|\bwould\b"
+)
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What a true explanation is likely to mention, and where it is likely to stand."""
+
+    problem: str
+    fix: str
+    beside_fix: frozenset[int]  # Ids of the replies just before the fix and after it.
+    disproved: frozenset[int]  # Ids of replies whose fix then failed.
+
+
+def find_cause(entries: Sequence[Entry], clues: Clues) -> tuple[list[Passage], float]:
+    """The best explanation, with a second where that adds to it, and the score of the first."""
+    scorer = _Scorer(clues)
+    runs = [run for entry in entries if (run := scorer.best_run(entry))]
+    runs.sort(key=lambda run: (run[0], run[1][0].source), reverse=True)
+    if not runs or runs[0][0] < PLAUSIBLE:
+        return [], 0.0
+    best, cause = runs[0]
+    for score, run in runs[1:3]:
+        room = MAX_CAUSE - sum(len(passage.text) for passage in cause)
+        more = fresh(run, [Passage(" ".join(passage.text for passage in cause), 0)])
+        if score >= max(CONVINCING - 0.5, 0.6 * best) and room > 300 and run[0] in more:
+            cause = sorted([*cause, *within(more, room)], key=lambda passage: passage.source)
+    return cause, best
+
+
+def tells_of_fix(passage: Passage) -> bool:
+    prose = without_code(passage.text)
+    return bool(
+        cues.DID_CHANGE.match(prose)
+        or cues.DESCRIBES_CHANGE.search(prose)
+        or (cues.ORDERS_CHANGE.match(prose) and not re.match(r"\W*\w+ing ", prose))
+        or instruction(passage.text)
+        or (cues.FIX_HEADING.search(passage.heading) and not cues.CAUSE_HEADING.search(passage.heading))
+    )
+
+
+class _Scorer:
+    def __init__(self, clues: Clues) -> None:
+        self.clues = clues
+        self.names = identifiers(f"{clues.problem} {clues.fix}")
+        self.problem, self.fix = topic(clues.problem), topic(clues.fix)
+
+    def best_run(self, entry: Entry) -> tuple[float, list[Passage]] | None:
+        """The message's most explanatory sentence, with the neighbours that belong to it."""
+        raw = {p.block for p in sentences(entry) if cues.NAMES_CAUSE.search(p.text)}
+        said = list(statements(sentences(entry)))
+        scores = [self._score(passage, passage.block in raw) for passage in said]
+        if not scores or max(scores) <= 0:
+            return None
+        seed = scores.index(max(scores))
+        run = _grow(said, seed)
+        bonus = 0.25 * sum(scores[i] >= PLAUSIBLE for i in run[:5] if i != seed)
+        limit = MAX_LISTED_CAUSE if said[run[-1]].bullet else MAX_CAUSE
+        return scores[seed] + bonus, within((said[index] for index in run), limit)
+
+    def _score(self, passage: Passage, announced: bool) -> float:
+        prose = without_code(passage.text)
+        named = bool(cues.NAMES_CAUSE.search(prose))
+        words = topic(passage.text)
+        if len(words) < 3 or _ASIDE.search(prose) or (not named and _is_outcome(passage)):
+            return 0.0
+        cue = (
+            2.5 * (named or bool(cues.CAUSE_HEADING.search(passage.heading)))
+            + 1.0 * (announced and not named)
+            + 1.0 * bool(re.search(r"problem|issue|bug", passage.heading))
+            + 1.0 * bool(cues.EXPLAINS.search(prose))
+            + 1.0 * bool(cues.NAMES_FAULT.search(prose))
+        )
+        if not cue:
+            return 0.0
+        names = identifiers(passage.text) & self.names
+        quoted = [s for s in code_spans(passage.text) if s in self.clues.fix or s in self.clues.problem]
+        return (
+            cue
+            + 0.5 * min(3, len(names) + len(quoted))
+            + 0.2 * min(4, len(words & self.problem))
+            + 0.15 * min(4, len(words & self.fix))
+            + 1.0 * (passage.source in self.clues.beside_fix)
+            - 1.5 * (passage.source in self.clues.disproved)
+            - 0.7 * bool(cues.HEDGE.search(prose))
+            - 1.0 * (len(words) < 5)
+        )
+
+
+def _is_outcome(passage: Passage) -> bool:
+    prose = without_code(passage.text)
+    return tells_of_fix(passage) or bool(cues.SUCCESS.search(prose) or cues.ADVICE.search(prose))
+
+
+def _grow(said: list[Passage], seed: int) -> list[int]:
+    centre = said[seed]
+    headed = bool(cues.CAUSE_HEADING.search(centre.heading))
+
+    def belongs(index: int, neighbour: Passage) -> bool:
+        passage = said[index]
+        if _is_outcome(passage) or passage.heading != centre.heading:
+            return False
+        adjoining = abs(passage.block - neighbour.block) == 1
+        in_list = passage.bullet and adjoining and (neighbour.bullet or neighbour.text.endswith(":"))
+        chain = in_list and (headed or not centre.bullet or said[seed - 1].text.endswith("chain:"))
+        return passage.block == neighbour.block or chain or (headed and adjoining)
+
+    start = end = seed
+    while start and belongs(start - 1, said[start]) and (headed or _leads_in(said, start, seed)):
+        start -= 1
+    while end + 1 < len(said) and belongs(end + 1, said[end]):
+        end += 1
+    return list(range(start, end + 1))
+
+
+def _leads_in(said: list[Passage], start: int, seed: int) -> bool:
+    if _REFERS_BACK.match(said[start].text):
+        return True
+    earlier = said[start - 1].text
+    return seed - start < 2 and len(topic(earlier)) > 4 and ("`" in earlier or bool(cues.NAMES_FAULT.search(earlier)))

@@ -1,0 +1,127 @@
+"""What a shell command was for, and whether it went well."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from knowledge.capture.agents.offline.language.errors import CERTAIN, SUMMARY, Failure, find_failure, weigh
+from knowledge.capture.agents.offline.language.words import any_of
+from knowledge.capture.transcripts.conversation import Entry
+
+Purpose = Literal["remedy", "test", "lint", "build", "run", "probe"]
+CHECKS: tuple[Purpose, ...] = ("test", "lint", "build")
+
+_SEPARATOR = re.compile(r"""'[^']*'|"[^"]*"|(&&|\|\|?|;|\n)""")
+_PREAMBLE = re.compile(r"^(?:[({] ?|\w+=\S* |(?:sudo|time|env|do|then|timeout \d+\w?) |/(?:run|test) )+")
+_REDIRECT = re.compile(r" ?(?:2>&1|\d?> ?/dev/null)")
+_PROBE = re.compile(
+    r"(?:ls|cat|head|tail|grep|rg|find|fd|sed|awk|wc|echo|printf|pwd|cd|which|type|stat|file|tree|nl"
+    r"|diff|sort|uniq|jq|ps|pgrep|lsof|du|df|sleep|for|done|if|fi|while|true|test|\[|xargs|tee|cut|tr"
+    r"|date|mkdir|touch|cp|gh|git|go (?:doc|env|list|version|mod graph)|\S+ (?:--version|--help)"
+    r"|(?:npm|pip3?|brew) (?:ls|list|show|view|info)|/\w+|#.*)(?: |$)"
+)
+_REMEDY = re.compile(
+    r"(?:rm|mv|chmod|chown|ln|kill|pkill|killall|unset|dos2unix|sed -i\S*|perl -p?i\S*|ssh-add|ulimit"
+    r"|(?:npm|pnpm|yarn|bun|pip3?|python3? -m pip|uv|uv pip|poetry|cargo|gem|bundle|brew|apt|apt-get"
+    r"|composer|conda|pod|mise|nvm|rustup|dotnet|flutter)(?: -\S+)* (?:install|i|ci|add|remove|uninstall"
+    r"|update|upgrade|rebuild|dedupe|sync|lock|link|reinstall|clean|cache|use|trust|restore|config set)"
+    r"|go (?:get|clean|mod (?:tidy|edit|vendor))|(?:systemctl|service|brew services) \S*(?: \S+)?start"
+    r"|git(?: -C \S+)? (?:read-tree|reset|rm|mv|gc|prune|repack|update-ref|update-index|rebase|revert"
+    r"|config(?: --\w+)? [\w.]+ [^\s|]+|remote (?:set-url|add|prune)|worktree (?:prune|repair)|submodule update)"
+    r"|docker(?: compose|-compose)? (?:restart|rm|down|\w+ prune|volume rm)|\S+(?: \S+){0,2} (?:db:)?migrate"
+    r"|kubectl (?:apply|delete|patch|set|rollout restart))(?: |$)"
+)
+_SCRATCH = re.compile(r"/tmp\b|/var/folders|mktemp|\$\{?(?:TMP|TEST|tmp)")
+_PURPOSES: tuple[tuple[Purpose, re.Pattern[str]], ...] = (
+    ("test", any_of(r"(?<![/.-])(?:tests?|e2e)(?![/.-])|pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|gotestsum|bats")),
+    ("lint", any_of(r"\w*lint|ruff|mypy|pyright|flake8|clippy|vet|rubocop|shellcheck|type-?check|pre-commit|(?<!-)check")),
+    ("build", any_of(r"(?<![/.-])(?:build|compile)(?![/.])|^(?:npx )?(?:tsc|make|cmake|gcc|g\+\+|clang|javac|mvn|\./gradlew|xcodebuild)")),
+    ("probe", any_of(r"\w*fmt|format|prettier|black|goimports")),
+)
+_ENVIRONMENT_NOISE = any_of(
+    r"tool_use_error|operation not permitted|sandbox\w*|no matches found|parse error near",
+    r"could not resolve host|no such host|doesn't want to proceed|litellm",
+)
+_FAILED_TALLY = re.compile(r"FAIL|Traceback \(|\b[1-9]\d* (?:failed|errors?)\b|task failed")
+
+
+def steps(command: str) -> list[str]:
+    """The commands that a line chains together, without those that only filter output."""
+    command = command[:2000].replace("\\\n", " ").split("<<")[0]
+    found, start, piped = [], 0, False
+    for match in [*(m for m in _SEPARATOR.finditer(command) if m[1]), None]:
+        step = _REDIRECT.sub("", command[start : match.start() if match else None])
+        if not piped and step.strip():
+            found.append(" ".join(step.split()))
+        if match:
+            start, piped = match.end(), match[1] == "|"
+    return found
+
+
+def _step_purpose(step: str) -> Purpose:
+    step = _PREAMBLE.sub("", step)
+    if _REMEDY.match(step):
+        return "probe" if _SCRATCH.search(step) else "remedy"
+    if not step or _PROBE.match(step) or re.fullmatch(r"\w+=.*", step):
+        return "probe"
+    start = " ".join(step.split()[:4])
+    return next((name for name, pattern in _PURPOSES if pattern.search(start)), "run")
+
+
+@lru_cache(maxsize=1024)
+def purposes(command: str) -> frozenset[Purpose]:
+    found = {_step_purpose(step) for step in steps(command)} - {"probe"}
+    return frozenset(found - {"remedy"} if _SCRATCH.search(command[:2000]) else found)
+
+
+def is_check(entry: Entry) -> bool:
+    return entry.kind == "command" and not purposes(entry.text).isdisjoint(CHECKS)
+
+
+def is_remedy(entry: Entry) -> bool:
+    return entry.kind == "command" and "remedy" in purposes(entry.text)
+
+
+def essence(command: str, *wanted: Purpose) -> str:
+    """The part worth repeating: no `cd`, no `| tail`, and only the `wanted` steps if it has any."""
+    every = [step for step in steps(command) if not step.startswith(("cd ", "echo ", "#"))]
+    chosen = [step for step in every if _step_purpose(step) in (wanted or (*CHECKS, "run"))]
+    return re.sub(r"^/(?:run|test) ", "", " && ".join(chosen or every))
+
+
+def program(command: str) -> str:
+    """The tool and its subcommand, such as "git status" or "npm run build"."""
+    words = _PREAMBLE.sub("", essence(command).split(" && ")[-1]).split()
+    name = words[:1]
+    for word in words[1:3]:
+        if not re.fullmatch(r"[a-z][\w:-]*", word):
+            break
+        name.append(word)
+    return " ".join(name)
+
+
+def failure_of(entry: Entry) -> Failure | None:
+    """The failure that a command reported. Exit codes mislead both ways, so output decides too."""
+    if entry.kind != "command" or entry.outcome == "rejected":
+        return None
+    if entry.outcome != "failed" and not purposes(entry.text):
+        return None
+    failure = find_failure(entry.output)
+    if failure is None or _ENVIRONMENT_NOISE.search(" ".join(failure.lines)):
+        return None
+    if entry.outcome == "failed" or (failure.weight == CERTAIN and not _says_passed(entry.output)):
+        return failure
+    tallies = (line for line in entry.output.splitlines() if _FAILED_TALLY.search(line))
+    return failure if any(weigh(line) == SUMMARY for line in tallies) else None
+
+
+def _says_passed(output: str) -> bool:
+    return bool(re.search(r"(?m)^(?:ok\s|PASS)|\d passed", output))
+
+
+def passed(entry: Entry) -> bool:
+    if entry.kind != "command" or entry.outcome in ("failed", "rejected") or failure_of(entry):
+        return False
+    if re.search(r"(?m)^(?:--- )?FAIL|running in (?:the )?background", entry.output):
+        return False
+    return entry.outcome == "ok" or bool(entry.output.strip())

@@ -1,0 +1,147 @@
+"""Reading one episode: what was wrong, and whether a fix was applied and kept."""
+
+from knowledge.capture.agents.contract import NothingSolved
+from knowledge.capture.agents.offline.evidence import prompts
+from knowledge.capture.agents.offline.evidence.asides import find_advice, find_heading, find_references
+from knowledge.capture.agents.offline.evidence.attempts import find_attempts
+from knowledge.capture.agents.offline.evidence.cause import CONVINCING, Clues, find_cause
+from knowledge.capture.agents.offline.evidence.edits import is_document
+from knowledge.capture.agents.offline.evidence.episodes import Episode
+from knowledge.capture.agents.offline.evidence.findings import Findings, Remedy, Symptom
+from knowledge.capture.agents.offline.evidence.remedy import applied_remedy, proposed_remedy
+from knowledge.capture.agents.offline.evidence.rounds import Round, is_slip, split_rounds
+from knowledge.capture.agents.offline.evidence.said import fresh, sentences
+from knowledge.capture.agents.offline.evidence.story import read_story
+from knowledge.capture.agents.offline.evidence.symptoms import find_symptom
+from knowledge.capture.agents.offline.evidence.verification import find_verification
+from knowledge.capture.agents.offline.language.passages import Passage
+
+NO_PROBLEM = (
+    "The conversation reports no problem: it holds questions, a review or work on a feature. "
+    "If a problem was solved along the way, name it in a hint."
+)
+
+
+def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
+    if not episode.of_kind("reply") and not episode.has_change():
+        return _from_story(episode)
+    if not (episode.strength or episode.incidental):
+        raise NothingSolved(NO_PROBLEM)
+    symptom = find_symptom(episode)
+    rounds = split_rounds(episode, symptom.failure)
+    held, remedy, end = _what_held(episode, rounds)
+    everything = episode.work + episode.talk
+    cause, certainty = _cause(episode, symptom, remedy, rounds, held)
+    verification = find_verification([e for e in everything if e.id > end], symptom)
+    if episode.incidental:
+        routine = symptom.failure is not None and is_slip(symptom.failure)
+        if not hinted and (routine or certainty < CONVINCING or not verification.verified):
+            raise NothingSolved(NO_PROBLEM)
+    elif not symptom.failure and not _is_a_fault(episode, symptom, remedy, certainty):
+        raise NothingSolved(NO_PROBLEM)
+    symptom.report = _apart_from(symptom, cause)
+    remedy.notes = [note for note in remedy.notes if note not in cause and fresh([note], cause)] or remedy.notes
+    replies = [p for entry in everything if entry.kind == "reply" and entry.id >= held.entries[0].id for p in sentences(entry)]
+    paths = [change.path for change in remedy.changes]
+    return Findings(
+        symptom=symptom,
+        attempts=find_attempts(rounds[: rounds.index(held)], symptom.failure, paths),
+        cause=cause,
+        remedy=remedy,
+        verification=verification,
+        advice=find_advice(replies, [*cause, *remedy.notes]),
+        heading=find_heading(episode.opening, remedy.notes),
+        references=find_references(everything),
+        steps=sum(entry.kind in ("command", "tool") and entry.id < end for entry in episode.work),
+    )
+
+
+def _from_story(episode: Episode) -> Findings:
+    told = episode.of_kind("prompt")
+    whole = episode.opening.model_copy(update={"text": "\n\n".join(entry.text for entry in told)})
+    if findings := read_story(whole):
+        return findings
+    if episode.strength:
+        raise NothingSolved("The text describes a problem, but no fix that was made.")
+    raise NothingSolved(NO_PROBLEM)
+
+
+def _what_held(episode: Episode, rounds: list[Round]) -> tuple[Round, Remedy, int]:
+    """The round that ended the problem, its fix, and the id of the entry that completed it."""
+    last = rounds[-1]
+    if not last.steps and len(rounds) > 1 and _setback_was_premature(rounds[-2], last):
+        last = rounds[-2]
+    last.steps = [step for step in last.steps if step.outcome != "undone"]
+    if last.steps:
+        later = [e for e in episode.work if e.kind == "reply" and e.id > last.steps[0].id]
+        if episode.incidental:
+            later += episode.talk
+        remedy = applied_remedy(rounds, last, later)
+        if remedy.changes or remedy.snippets:
+            return last, remedy, last.steps[-1].id
+    for prompt in (e for e in reversed(last.entries + episode.talk) if e.kind == "prompt" and e is not episode.opening):
+        if (own := read_story(prompt)) and not prompts.still_failing(prompt):
+            return last, own.remedy, prompt.id - 1
+        offered = Round([entry for entry in last.entries if entry.id < prompt.id]).proposal
+        if offered and prompts.confirms(prompt):
+            return last, proposed_remedy(offered), offered.id
+    raise NothingSolved(_why_unsolved(episode, rounds))
+
+
+def _setback_was_premature(tried: Round, last: Round) -> bool:
+    """The assistant feared that a change had failed, or another test did, and then all passed."""
+    if tried.setback is None or tried.setback.kind == "prompt":
+        return False
+    return find_verification(last.entries[1:], Symptom()).verified
+
+
+def _why_unsolved(episode: Episode, rounds: list[Round]) -> str:
+    outcomes = {edit.outcome for edit in episode.of_kind("edit")}
+    if "undone" in outcomes:
+        return "A fix was applied and then undone, and no other took its place."
+    if len(rounds) > 1:
+        return "A fix was tried, but the problem was still there when the conversation ended."
+    if "rejected" in outcomes:
+        return "The problem was looked into, but the edit that would fix it was rejected."
+    if "failed" in outcomes:
+        return "The problem was looked into, but the edit that would fix it could not be applied."
+    if episode.incidental or episode.strength < 2:
+        return NO_PROBLEM
+    if rounds[-1].proposal:
+        return "A fix was only offered: nothing shows that it was applied or that it worked."
+    return "The problem was discussed, but nothing was changed to fix it."
+
+
+def _cause(
+    episode: Episode, symptom: Symptom, remedy: Remedy, rounds: list[Round], held: Round
+) -> tuple[list[Passage], float]:
+    first = held.steps[0].id if held.steps else held.entries[-1].id
+    before = [reply.id for reply in held.replies if reply.id < first]
+    after = [entry.id for entry in episode.of_kind("reply") if entry.id > first]
+    quote = symptom.failure.quote if symptom.failure else ""
+    clues = Clues(
+        problem=" ".join([quote, *(passage.text for passage in symptom.report)]),
+        fix=" ".join(part.text[:3000] for part in [*remedy.changes[:5], *remedy.snippets]),
+        beside_fix=frozenset(before[-1:] + after[-1:]),
+        disproved=frozenset(r.id for tried in rounds[: rounds.index(held)] for r in tried.replies if tried.setback and tried.setback.kind == "prompt"),
+    )
+    return find_cause(episode.work + episode.talk, clues)
+
+
+def _is_a_fault(episode: Episode, symptom: Symptom, remedy: Remedy, certainty: float) -> bool:
+    """With no error to show, the words must establish that something was wrong."""
+    if remedy.changes and all(is_document(change.path) for change in remedy.changes):
+        return episode.strength > 1 and certainty >= CONVINCING
+    if episode.strength > 1:
+        return bool(symptom.report or certainty)
+    return certainty >= CONVINCING
+
+
+def _apart_from(symptom: Symptom, cause: list[Passage]) -> list[Passage]:
+    """Share out a report that both describes and explains, so that nothing is said twice."""
+    rest = [passage for passage in symptom.report if fresh([passage], cause)]
+    if rest or symptom.failure or not symptom.report:
+        return rest
+    if len(cause) > 1:
+        cause[:] = fresh(cause, symptom.report[:1]) or cause[1:]
+    return symptom.report[:1]

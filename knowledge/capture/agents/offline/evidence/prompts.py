@@ -1,0 +1,145 @@
+"""What a person meant by a prompt."""
+
+import re
+from functools import lru_cache
+
+from knowledge.capture.agents.offline.language import cues
+from knowledge.capture.agents.offline.language.errors import LIKELY, Failure, bare, find_failure, weigh
+from knowledge.capture.agents.offline.language.markup import without_code
+from knowledge.capture.agents.offline.language.passages import Passage, parse_message
+from knowledge.capture.agents.offline.language.verbs import BASE
+from knowledge.capture.agents.offline.language.words import any_of
+from knowledge.capture.transcripts.conversation import Entry
+
+OPENING_SENTENCES = 8
+
+_ASKS_FOR_FIX = any_of(r"fix(?:es|ing)?|debug|troubleshoot|repair|what['’]?s wrong|why (?:is|does|did|do|am)")
+_REQUEST = re.compile(
+    r"(?:\W|(?:ok(?:ay)?|now|next|also|and|then|great|please|yes|yeah)\b)*"
+    r"(?:(?:can|could) (?:you|we) |let['’]?s |i(?:['’]d| would)? (?:like|want) (?:you |us )?to |we should )?"
+    rf"(?:also |please )?(?!fix|resolve)(?:{BASE}|write|review|commit|push|document|explain|build|open|read|show|print)\b",
+    re.IGNORECASE,
+)
+_GO_AHEAD = re.compile(
+    r"\W*(?:yes|yeah|yep|yup|y|ok(?:ay)?|sure|go|do (?:it|that|this)|please|proceed|continue|apply"
+    r"|sounds good|option|\d|let['’]?s (?:do|go|try|fix)|(?:can you )?fix (?:it|this|that|them|\d))\b",
+    re.IGNORECASE,
+)
+_CORRECTION = any_of(r"^no|instead|rather|revert|undo|not (?:what|right|correct|quite)|don['’]?t")
+_PLAN = re.compile(r"^# +(?:Plan: *)?(.+)", re.MULTILINE)
+_TYPED_COMMAND = re.compile(r"^(?:\S{0,60} ?[❯$%➜]|\[[^\]\n]{1,120}\]\$?) +([\w./][^\n]*(?:(?<=\\)\n[^\n]*)*)", re.MULTILINE)
+_QUOTED_ERROR = re.compile(r"[`\"“]([^`\"“”\n]{12,300})[`\"”]|(?<=\w[ :] )?\b(\w{1,60}(?:Error|Exception): [^\n]{5,300})|: ((?i:error|fatal|panic): [^\n]{5,300})")
+_NOT_PROSE = re.compile(r"^[\[$❯>{}<@#=+]|^at |^File \"|[{};]$|\t|   |^\S+:\d+|^\d{4}[-/]| [:=]= |^\S+ = ")
+
+
+@lru_cache(maxsize=256)
+def _own_words(text: str, source: int) -> tuple[Passage, ...]:
+    return tuple(
+        passage
+        for passage in parse_message(text, source).passages
+        if not _NOT_PROSE.search(without_code(passage.text)) and not _is_output(passage.text)
+    )
+
+
+def _is_output(line: str) -> bool:
+    return weigh(line) > 0 and not (len(line.split()) > 8 and line.endswith((".", "?")))
+
+
+def own_words(prompt: Entry) -> tuple[Passage, ...]:
+    """The sentences that the person wrote, without the output and code they pasted."""
+    return _own_words(prompt.text, prompt.id)
+
+
+def _opening(prompt: Entry) -> list[str]:
+    return [without_code(passage.text) for passage in own_words(prompt)[:OPENING_SENTENCES]]
+
+
+def plan_title(prompt: Entry) -> str:
+    """The heading of a plan or a ticket that was pasted as the prompt."""
+    heading = _PLAN.search(prompt.text[:300])
+    return heading[1].strip() if heading and "\n## " in prompt.text else ""
+
+
+def pasted_failure(prompt: Entry) -> Failure | None:
+    message = parse_message(prompt.text, prompt.id)
+    if plan_title(prompt):
+        return find_failure("\n".join(s.text for s in message.snippets[:2] if s.language in ("", "text")))
+    prose = [passage.text for passage in own_words(prompt) if len(passage.text.split()) > 8]
+    lines = [line for line in prompt.text.splitlines() if not _holds_any(line, prose[:40])]
+    failure = find_failure("\n".join(lines))
+    if failure and (failure.weight >= LIKELY or failure.test):
+        return _without_preface(failure)
+    return quoted_failure(prompt.text) or failure
+
+
+def _holds_any(line: str, sentences: list[str]) -> bool:
+    return any(sentence in line for sentence in sentences)
+
+
+def _without_preface(failure: Failure) -> Failure:
+    """Drop "fix this: " from in front of an error that was pasted on the same line."""
+    preface = re.match(r"(?i)(?:fix|i get|getting|got|now)\b[\w ]{0,30}: +", failure.headline)
+    return preface and find_failure(failure.quote.replace(preface[0], "", 1)) or failure
+
+
+def quoted_failure(text: str) -> Failure | None:
+    """An error that is quoted in the middle of a sentence."""
+    for match in _QUOTED_ERROR.finditer(text[:5000]):
+        quote = match[1] or re.split(r"\. | (?:when|whenever|after|every) ", match[2] or match[3])[0]
+        introduced = re.search(
+            r"(?i)(?:error|fail\w* with|says?|saying|message|crash\w* with|died with|threw|throws)[: ]+$",
+            text[max(0, match.start() - 20) : match.start()],
+        )
+        if " " in quote and (weigh(quote) >= LIKELY or introduced):
+            return Failure((bare(quote),), quote, LIKELY, "")
+    return None
+
+
+def typed_command(prompt: Entry) -> str:
+    """The command in a pasted terminal session."""
+    match = _TYPED_COMMAND.search(prompt.text[:5000])
+    return match[1] if match and not re.match(r"INFO|WARN|ERROR|DEBUG|[A-Z][a-z]+ ", match[1]) else ""
+
+
+def complaint_strength(prompt: Entry) -> int:
+    """0 for a request or a question, 1 for a hint of trouble, 2 for a report, 3 with an error."""
+    if title := plan_title(prompt):
+        return 2 if _ASKS_FOR_FIX.search(title) or cues.BREAKAGE.search(title) else 0
+    opening = _opening(prompt)
+    failure = pasted_failure(prompt)
+    if failure and not (opening and failure.weight < 3 and is_request(prompt)):
+        return 3
+    told = [text for text in opening if not _REQUEST.match(text) and not re.match(r"(?i)if |make sure", text)]
+    if is_request(prompt) and len(opening) > 4:
+        return 0
+    if any(cues.BREAKAGE.search(text) for text in told):
+        return 2
+    if any(_ASKS_FOR_FIX.search(text) for text in opening):
+        return 1
+    return int(sum(len(cues.ODDITY.findall(text)) for text in told if "?" not in text) >= 3)
+
+
+def is_request(prompt: Entry) -> bool:
+    return any(_REQUEST.match(text) for text in _opening(prompt)[:1])
+
+
+def is_go_ahead(prompt: Entry) -> bool:
+    return len(prompt.text) < 200 and bool(_GO_AHEAD.match(prompt.text))
+
+
+def is_correction(prompt: Entry) -> bool:
+    return any(_CORRECTION.search(text) for text in _opening(prompt)[:2])
+
+
+def still_failing(prompt: Entry) -> str:
+    """The sentence in which the person says that the problem remains."""
+    return next((p.text for p in own_words(prompt)[:3] if cues.STILL_FAILING.search(p.text)), "")
+
+
+def confirms(prompt: Entry) -> bool:
+    return not still_failing(prompt) and any(
+        cues.CONFIRMATION.search(text)
+        and not text.endswith("?")
+        and not re.search(r"(?i)\b(?:if|whether|until|sure|before|should|not|locally)\b", text)
+        for text in _opening(prompt)[:3]
+    )

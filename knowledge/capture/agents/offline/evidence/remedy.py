@@ -1,0 +1,133 @@
+"""The change that held: its edits and commands, and the words that describe it."""
+
+import re
+from pathlib import PurePosixPath
+
+from knowledge.capture.agents.offline.evidence.cause import tells_of_fix
+from knowledge.capture.agents.offline.evidence.commands import essence
+from knowledge.capture.agents.offline.evidence.diffs import FileChange, net_changes
+from knowledge.capture.agents.offline.evidence.edits import is_document, is_kept_change, is_test
+from knowledge.capture.agents.offline.evidence.findings import Remedy
+from knowledge.capture.agents.offline.evidence.rounds import Round
+from knowledge.capture.agents.offline.evidence.said import fresh, instructions, sentences, statements, within
+from knowledge.capture.agents.offline.language import cues
+from knowledge.capture.agents.offline.language.markup import without_code
+from knowledge.capture.agents.offline.language.passages import Passage, Snippet, parse_message
+from knowledge.capture.agents.offline.language.words import topic
+from knowledge.capture.transcripts.conversation import Entry
+
+MAX_NOTES = 700
+MAX_SNIPPETS = 3
+
+_FILE_NAME = re.compile(r"`([\w./-]+\.[a-z]{1,5})`")
+
+
+def applied_remedy(rounds: list[Round], last: Round, replies: list[Entry]) -> Remedy:
+    """`last` is the round that held, and `replies` are all that followed its first step."""
+    summary = " ".join(reply.text for reply in replies[-2:])
+    edits = [step for step in last.steps if is_kept_change(step)]
+    changes = _changes(rounds, {edit.path for edit in edits}, summary) if edits else []
+    commands = [
+        Snippet(essence(step.text, "remedy"), "sh", step.id, 0)
+        for step in last.steps
+        if step.kind == "command" and (not changes or _is_named(step, summary))
+    ]
+    for change in changes:
+        change.path = change.path or _named_file(last.replies)
+    done = " ".join([*(f"{c.path} {c.text[:3000]}" for c in changes), *(c.text for c in commands)])
+    before = [reply for r in rounds for reply in r.replies if reply.id < last.steps[0].id]
+    return Remedy(_notes(before, replies, done), changes, commands[-MAX_SNIPPETS:])
+
+
+def proposed_remedy(proposal: Entry) -> Remedy:
+    """A fix that the person applied by hand, from a reply's instructions and code."""
+    message = parse_message(proposal.text, proposal.id)
+    alternative = next(
+        (p.block for p in message.passages if re.match(r"(?i)alternatively|if (?:that|it|this) (?:still|does)", p.text)),
+        len(proposal.text),
+    )
+    said = [passage for passage in message.passages if passage.block < alternative]
+    lead_ins = {passage.block + 1: passage.text for passage in said}
+    snippets = [
+        snippet
+        for snippet in message.snippets
+        if snippet.block < alternative and not _shows_old_code(lead_ins.get(snippet.block, ""))
+    ]
+    return Remedy(notes=within(_fix_sentences(said), MAX_NOTES), snippets=snippets[:MAX_SNIPPETS])
+
+
+def _shows_old_code(lead_in: str) -> bool:
+    return bool(re.search(r"(?i)(?:currently|this line|problem is here|you have|error|instead of)[^.]{0,20}:$", lead_in))
+
+
+def _changes(rounds: list[Round], paths: set[str], summary: str) -> list[FileChange]:
+    """Files edited only in a failed round are left out, unless the summary counts them in."""
+    for tried in rounds:
+        if tried.setback and tried.setback.kind == "command":
+            paths |= {step.path for step in tried.steps if PurePosixPath(step.path).stem in summary or is_test(step.path)}
+    edits = [e for tried in rounds for e in tried.entries if is_kept_change(e) and e.path in paths]
+    changes = net_changes(edits)
+    code = [change for change in changes if not is_document(change.path)]
+    return sorted(code or changes, key=lambda change: is_test(change.path))
+
+
+def _is_named(command: Entry, summary: str) -> bool:
+    step = essence(command.text, "remedy")
+    return step in summary or bool(re.search(r"^(?:git )?(?:rm|mv) |\b(?:install|add|get) \w", step))
+
+
+def _named_file(replies: list[Entry]) -> str:
+    """Some formats give a diff without its file, which the reply beside it then names."""
+    return next((name for reply in replies for name in _FILE_NAME.findall(reply.text)), "")
+
+
+def _notes(before: list[Entry], after: list[Entry], done: str) -> list[Passage]:
+    """The message that best describes what was done: the summary, or the plan before the edit."""
+    wanted = topic(done)
+
+    def worth(notes: list[Passage]) -> float:
+        text = " ".join(passage.text for passage in notes)
+        return min(8, len(topic(text) & wanted)) + min(2.0, len(text) / 100)
+
+    told = [within(_fix_sentences(list(sentences(reply))), MAX_NOTES) for reply in [*before[-2:], *after]]
+    if not any(told):
+        return []
+    # Later messages know how it ended, so they win unless an earlier one says much more.
+    best = max(enumerate(told), key=lambda pair: worth(pair[1]) * (1 + 0.5 * pair[0] / len(told)))[1]
+    plan = [p for p in instructions(sentences(before[-1]))][-1:] if before else []
+    return fresh([*plan, *best]) if worth(best) < 5 else best
+
+
+def _fix_sentences(said: list[Passage]) -> list[Passage]:
+    notes: list[Passage] = []
+    listing = None
+    for passage in said:
+        stated = next(instructions([passage]), None) or next(statements([passage]), None)
+        continues = passage.bullet and listing is not None and passage.block <= listing + 1
+        announces = re.search(r"(?i)\b(?:changes?|fix(?:e[sd])?|did)\b[^.]{0,20}:$", passage.text)
+        if stated and _is_note(stated, continues or _follows(notes, passage)):
+            notes.append(stated)
+            listing = passage.block if continues or stated.text.endswith(":") else None
+        elif announces or continues:
+            listing = passage.block
+    kept = fresh(notes)
+    return [
+        note
+        for note, following in zip(kept, [*kept[1:], None], strict=False)
+        if len(topic(note.text)) > 2 or "`" in note.text or (following and following.bullet)
+    ]
+
+
+def _follows(notes: list[Passage], passage: Passage) -> bool:
+    return bool(notes) and notes[-1].block == passage.block
+
+
+def _is_note(passage: Passage, expected: bool) -> bool:
+    prose = without_code(passage.text)
+    if cues.ADVICE.search(prose) or cues.INSTRUMENTS.search(passage.text) or re.match(r"(?i)(?:re-?)?run (?:the )?(?:\w+ )?(?:tests?|lint|same)|if ", prose):
+        return False
+    if cues.SUCCESS.search(prose) and not cues.DID_CHANGE.match(prose):
+        return False
+    if re.search(r"(?i)\b(?:you (?:might|may|could)|would|for future)\b|fix is working", prose):
+        return False
+    return expected or tells_of_fix(passage) or bool(re.match(r"\W*\w+ing ", prose) and cues.ORDERS_CHANGE.match(prose))

@@ -1,0 +1,138 @@
+"""A problem and its fix as one person tells them, with no dialogue around."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+from knowledge.capture.agents.offline.evidence import prompts
+from knowledge.capture.agents.offline.evidence.asides import find_advice, find_references
+from knowledge.capture.agents.offline.evidence.findings import Attempt, Findings, Remedy, Symptom, Verification
+from knowledge.capture.agents.offline.evidence.said import within
+from knowledge.capture.agents.offline.language import cues
+from knowledge.capture.agents.offline.language.errors import find_failure
+from knowledge.capture.agents.offline.language.markup import as_sentence, without_code
+from knowledge.capture.agents.offline.language.passages import Passage, parse_message
+from knowledge.capture.agents.offline.language.verbs import GERUND, PAST
+from knowledge.capture.agents.offline.language.voice import reword
+from knowledge.capture.agents.offline.language.words import any_of
+from knowledge.capture.transcripts.conversation import Entry
+
+Role = Literal["symptom", "attempt", "cause", "fix", "proof", "advice", "open"]
+
+_TRIED = any_of(
+    r"tried|attempted|at first|(?:first|initially) (?:thought|suspected|assumed|blamed)|red herring",
+    r"(?:did(?:n['’]t| not)|does(?:n['’]t| not)) (?:help|fix|solve|change anything)|dead end|neither",
+    r"(?:made|had) no (?:difference|effect)|no luck|did nothing|changed nothing|made it worse|only (?:hid|delayed)",
+)
+_OPEN = any_of(
+    r"not (?:yet )?(?:been )?(?:fixed|solved|applied|tried)|(?:have|has)n['’]?t (?:yet )?(?:been )?(?:fixed|found|applied|tried)",
+    r"no (?:fix|idea|solution)|still (?:open|investigating|broken|looking)|any ideas?|unresolved",
+    r"(?:would|might|could|should|will) (?:probably )?(?:be to|fix|try|solve)|plan to|going to|maybe",
+)
+_CHANGED = re.compile(rf"(?i)\b(?:I|we)(?:['’]ve| have)?(?: \w+)? (?:{PAST}|ran)\b|^(?:after|once) (?:{GERUND})")
+_JOINT = re.compile(
+    r"(?i)(?:; |,? (?:and|so) |, )(?=(?:the fix (?:was|is)|(?:I |we )?(?:fixed|solved) (?:it|this)|it turn(?:ed|s) out))"
+    rf"|(?:; |, so )(?=(?:I|we) (?:{PAST})\b)"
+)
+
+
+def read_story(prompt: Entry) -> Findings | None:
+    """The findings, if the text tells of a problem and of a fix that was made."""
+    told = _assign_roles(_clauses(prompt))
+
+    def parts(role: Role) -> list[Passage]:
+        return [replace(p, text=reword(p.text)) for p, given in told if given == role and reword(p.text)]
+
+    fixes = parts("fix")
+    failure = prompts.pasted_failure(prompt)
+    troubled = failure or parts("cause") or cues.BREAKAGE.search(prompt.text[:5000]) or cues.TELLS_FIX.search(prompt.text[:5000])
+    if not fixes or not troubled or (told[-1][1] == "open" and not parts("proof")):
+        return None
+    snippets = [
+        snippet
+        for snippet in parse_message(prompt.text, prompt.id).snippets
+        if snippet.block > fixes[0].block and not find_failure(snippet.text)
+    ]
+    proof = [*parts("proof"), *(p for p in fixes if cues.CONFIRMATION.search(p.text))]
+    heading = re.match(r"\s*#{1,2} +(.{10,120})", prompt.text)
+    return Findings(
+        symptom=Symptom(within(parts("symptom"), 700), failure, sources=[prompt.id]),
+        attempts=_attempts(parts("attempt")),
+        cause=within(parts("cause"), 1000),
+        remedy=Remedy(notes=within(fixes, 1000), snippets=snippets[:3]),
+        verification=Verification("person", proof[0].text, prompt.id) if proof else Verification(),
+        advice=find_advice([replace(p, heading="lesson") for p in parts("advice")], []),
+        heading=heading[1] if heading else "",
+        references=find_references([prompt]),
+    )
+
+
+def _clauses(prompt: Entry) -> list[Passage]:
+    """Sentences, split again where one sentence runs on from the cause into the fix."""
+    return [
+        replace(passage, text=clause)
+        for passage in prompts.own_words(prompt)[:200]
+        for clause in _JOINT.split(passage.text)
+    ]
+
+
+def _assign_roles(passages: list[Passage]) -> list[tuple[Passage, Role]]:
+    """A sentence with no cue of its own carries on with what the one before it was doing."""
+    told: list[tuple[Passage, Role]] = []
+    for index, passage in enumerate(passages):
+        seen = [role for _, role in told]
+        following = passages[index + 1].text if index + 1 < len(passages) else ""
+        role = _headed_role(passage.heading) or _cued_role(without_code(passage.text), seen, following)
+        if role is None:
+            role = seen[-1] if seen else "symptom"
+            if role in ("attempt", "symptom") and seen and cues.EXPLAINS.search(passage.text) and "attempt" in seen:
+                role = "cause"
+        told.append((passage, role))
+    return told
+
+
+def _headed_role(heading: str) -> Role | None:
+    headings: dict[Role, re.Pattern[str]] = {
+        "attempt": any_of(r"tried|attempts?|didn['’]t work"),
+        "cause": cues.CAUSE_HEADING,
+        "advice": cues.ADVICE_HEADING,
+        "fix": any_of(r"fix|solution|resolution"),
+    }
+    if len(heading.split()) > 4:
+        return None
+    return next((role for role, pattern in headings.items() if pattern.search(heading)), None)
+
+
+def _cued_role(text: str, seen: list[Role], following: str) -> Role | None:
+    if _OPEN.search(text) or text.endswith("?"):
+        return "open"
+    if cues.ADVICE.search(text) and seen:
+        return "advice"
+    if _TRIED.search(text) or (seen[-1:] == ["attempt"] and cues.STILL_FAILING.search(text)):
+        return "attempt"
+    if cues.TELLS_FIX.search(text):
+        return "fix"
+    if cues.NAMES_CAUSE.search(text) and seen:
+        return "cause"
+    changed = _CHANGED.search(text) or cues.DID_CHANGE.match(text)
+    if changed and seen:
+        failed = cues.STILL_FAILING.search(f"{text} {following}") or re.match(r"(?i)(?:that|it) did(?:n['’]t| not)", following)
+        if "fix" not in seen and (failed or cues.BREAKAGE.search(text)) and "cause" not in seen:
+            return "attempt" if failed else "symptom"
+        return "fix"
+    if seen and re.match(rf"(?i)(?:{GERUND}) ", text) and (cues.CONFIRMATION.search(text) or "cause" in seen):
+        return "fix"
+    if "fix" in seen and (cues.CONFIRMATION.search(text) or cues.SUCCESS.search(text) or re.search(r"(?i)\bsince\b|after that|\bnow\b.*\bagain", text)):
+        return "proof"
+    return None
+
+
+def _attempts(passages: list[Passage]) -> list[Attempt]:
+    attempts: list[Attempt] = []
+    for passage in passages:
+        text = as_sentence(re.sub(r"^(?:I|We) (?:first |also |then )?(?=tried)", "", passage.text))
+        if attempts and not passage.bullet and re.match(r"(?:That|It|This|Neither|No|Still|Same|Nothing)\b", text):
+            attempts[-1] = replace(attempts[-1], result=f"{attempts[-1].result} {text}".strip())
+        else:
+            attempts.append(Attempt(text, "", [passage.source]))
+    return attempts

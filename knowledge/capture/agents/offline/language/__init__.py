@@ -1,0 +1,1 @@
+"""English, Markdown and error output, read and written without knowing of conversations."""

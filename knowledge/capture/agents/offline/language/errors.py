@@ -1,0 +1,165 @@
+"""Finding the lines that state a failure in a tool's output or in pasted text."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from functools import lru_cache
+
+from knowledge.capture.agents.offline.language.words import coverage, topic
+
+MAX_LINE = 400
+MAX_QUOTED_LINES = 14
+SUMMARY, LIKELY, CERTAIN = 1, 2, 3
+
+_TRIGGER = re.compile(
+    r"err|fail|fatal|panic|exception|not |no |n't|cannot|unable|invalid|denied|refused|undefined"
+    r"|expect|want|timed out|fault|conflict|warn|missing|unknown|reject|[✖✕✗⨯×●]|:\d|\(\d"
+)
+_ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_GUTTER = re.compile(
+    r"^(?:[\s│┃|⎿>✖✕✗⨯×❌●•]+|E\s{2,}|\[[\w:-]{1,20}\] |##\[error\]|\w+\.go:\d+: +(?=Error)"
+    r"|\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? )+"
+)
+_NOT_AN_ERROR = re.compile(
+    r"^(?:(?:return|raise|throw|except|catch|if|def|func|class|import|from|const|let|var|assert"
+    r"|self|t|log|slog|logger|console|fmt|errors|require)[ .(]|//|/\*|\* |#|[-+] |\}|\d+\s*[|→\t]"
+    r"|ok\s|PASS|--- PASS|=== (?:RUN|SKIP|PAUSE|CONT)|[✓✔✅]|INFO|DEBUG|DEPRECATION|at )"
+    r"|\b(?:0|no|No) (?:errors?|fail|issues)|[{;]$|\berr [!:]?= "
+)
+_TALLY = re.compile(
+    r"^(?:Traceback \(|FAIL\b|=+ ?(?:FAIL|Fail|ERRORS)|--- FAIL|Failed to compile|Build failed"
+    r"|BUILD FAIL|Tests?(?: Suites)?: .*failed|make.{0,12}\*\*\*|ERROR task failed)"
+    r"|(?:failed with|non-zero) exit (?:code|status)|exited with (?:code|status) [1-9]"
+    r"|\b[1-9]\d* (?:failed|errors?)\b|^npm (?:ERR!|error) (?:code|errno|path|A complete)"
+    r"|could not compile|aborting due to|failed after \d"
+)
+_CERTAIN = re.compile(
+    r"^(?:Uncaught |Unhandled \w+ |Caused by: |Exception in thread \S+ )?(?:\(in promise\) )?"
+    r"[\w.$:]{0,80}[a-z](?:Error|Exception|Exist|Denied|Violation)(?: \[\w+\])?(?::\s*\S|$)"
+    r"|^(?i:fatal|panic|error|fatal error)(?:\[\w+\]| [A-Z]+\d+)?: +\S"
+    r"|\berror(?: [A-Z]+\d+|\[\w+\]): |:\d+: (?:fatal )?error: |panicked at|Segmentation fault"
+    r"|^\S{1,200}\.\w{1,5}:\d+:\d+:? +\S|^\S{1,200}_test\.go:\d+: .*(?:want|expect|got|fail|not )"
+    r"|^expect\(.+\)\.\w|^assert \S+ (?:==|!=|in|is) |^FAILED \S+ - |\bWARNING: DATA RACE"
+)
+_LIKELY = re.compile(
+    r"\b(?:E[A-Z]{4,12}:|ERR_[A-Z_]+|ERROR\b|FATAL\b|CONFLICT \(|\w+(?:Error|Exception): |Warning: )"
+    r"|\[rejected\]|(?i:\berror[:=] ?\S|failed(?: to \w|: | with )|not found\b|no such \w|unable to \w"
+    r"|\b(?:cannot|can't|could not|couldn't) (?:find|read|open|load|resolve|connect|import|access|use)"
+    r"|permission denied|connection refused|is not (?:defined|a function|recognized)|timed out"
+    r"|undefined(?::| reference)|does not exist|has been blocked|invalid \w+:|unexpected token)"
+)
+_CHATTY = re.compile(r"\b(?:I|I'm|I've|i|[Ww]e|my|our|[Pp]lease|[Cc]an you|[Ll]et's)\b|\?$")
+_DETAIL = re.compile(
+    r"^\s*(?:E\s|>\s|-->|(?:Expected|Received|expected|actual|got|want|Error|left|right)\b)"
+)
+_FRAME = re.compile(r'^\s*(?:File ".+", line \d+|at \S.*:\d+)')
+_LIBRARY = re.compile(r"site-packages|node_modules|<frozen|/lib/python|node:internal|\bjava\.base")
+_TEST_NAME = re.compile(
+    r"FAIL: (?:\S+/\S+ )?(Test\w+|test\w+)|(?:FAILED|ERROR) \S+::(\w+)|_{3} (?:\w+\.)?(test\w+) _{3}"
+    r"|FAIL +(\S+\.(?:test|spec)\.\w+)"
+)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What a piece of output says went wrong."""
+
+    lines: tuple[str, ...]  # The most telling first.
+    quote: str  # Those lines as printed, with what is needed to place them.
+    weight: int
+    test: str
+
+    @property
+    def headline(self) -> str:
+        return self.lines[0]
+
+    def resembles(self, other: "Failure") -> bool:
+        if self.test and self.test == other.test:
+            return True
+        mine = topic(message_of(self.headline))
+        return any(coverage(mine, topic(line)) >= 0.8 for line in other.lines)
+
+
+def bare(line: str) -> str:
+    """The line without colours, bullets, timestamps or a task runner's label."""
+    return _GUTTER.sub("", _ANSI.sub("", line[:MAX_LINE])).strip()
+
+
+def weigh(line: str) -> int:
+    """How surely the line states an error, from 0 to CERTAIN."""
+    if not _TRIGGER.search(line[:MAX_LINE].lower()):
+        return 0
+    text = bare(line)
+    if _TALLY.search(text):
+        return SUMMARY
+    if _NOT_AN_ERROR.search(text):
+        return 0
+    if _CERTAIN.search(text):
+        return CERTAIN
+    return LIKELY if _LIKELY.search(text) and not _CHATTY.search(text) else 0
+
+
+def message_of(line: str) -> str:
+    """The error's own words, without the place and the level in front of them."""
+    text = re.sub(r"^(?:FAILED \S+ - |\S+\.\w{1,5}(?::\d+){1,2}:? +(?:- )?|\S+\(\d+,\d+\): )", "", line)
+    text = re.sub(r"^(?i:error|warn(?:ing)?|npm err!|npm error|uncaught|line \d+):? +", "", text)
+    return text or line
+
+
+@lru_cache(maxsize=256)
+def find_failure(text: str) -> Failure | None:
+    lines = [_ANSI.sub("", line).rstrip() for line in text.splitlines()]
+    weights = {index: weight for index, line in enumerate(lines) if (weight := weigh(line))}
+    if not weights:
+        return None
+    ranked = sorted(weights, key=lambda index: -weights[index])
+    if "Traceback (most recent" in text and "During handling" in text:
+        ranked.sort(key=lambda index: (-weights[index], -index))
+    distinct: dict[str, int] = {}
+    for index in ranked[:200]:
+        distinct.setdefault(re.sub(r"\d+", "", message_of(bare(lines[index]))), index)
+    chosen = _innermost_first(list(distinct.values())[:5], lines)
+    test = _TEST_NAME.search("\n".join(line[:MAX_LINE] for line in lines))
+    return Failure(
+        lines=tuple(bare(lines[index]) for index in chosen),
+        quote=_quote(lines, chosen, [index for index in weights if weights[index] == SUMMARY]),
+        weight=weights[ranked[0]],
+        test=test[test.lastindex or 0] if test else "",
+    )
+
+
+def _innermost_first(chosen: list[int], lines: list[str]) -> list[int]:
+    """A line that ends in a colon only introduces the message below it."""
+    first = chosen[0]
+    if lines[first].endswith(":") and first + 1 < len(lines) and bare(lines[first + 1]):
+        return [first + 1, *(index for index in chosen if index != first + 1)]
+    return chosen
+
+
+def _quote(lines: list[str], chosen: list[int], tallies: list[int]) -> str:
+    first = chosen[0]
+    keep = {*chosen, *[index for index in tallies if index < first][-1:], *_frame(lines, first)}
+    for index in range(first + 1, min(first + 6, len(lines))):
+        if _DETAIL.match(lines[index]):
+            keep.add(index)
+    quoted: list[str] = []
+    previous = min(keep)
+    for index in sorted(keep)[:MAX_QUOTED_LINES]:
+        if any(line.strip() for line in lines[previous + 1 : index]):
+            quoted.append(re.sub(r"\S.*", "…", lines[index][:40]) or "…")
+        line = lines[index]
+        quoted.append(line if len(line) <= MAX_LINE else line[:MAX_LINE].rsplit(" ", 1)[0] + " …")
+        previous = index
+    return textwrap.dedent("\n".join(quoted))
+
+
+def _frame(lines: list[str], error: int) -> list[int]:
+    """The project's stack frame nearest to the error, or the statement that a runner marks."""
+    if error and lines[error - 1].startswith(">"):
+        return [error - 1]
+    nearby = [*range(error - 1, max(error - 30, -1), -1), *range(error + 1, len(lines))[:8]]
+    for index in nearby:
+        line = lines[index][:MAX_LINE]
+        if _FRAME.match(line) and not _LIBRARY.search(line):
+            return [index, index + 1] if "File " in line and index + 1 < error else [index]
+    return []

@@ -1,0 +1,1 @@
+"""The parts of a doc, written from the findings."""

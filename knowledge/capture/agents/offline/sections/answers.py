@@ -1,0 +1,86 @@
+"""The Context Analyzer's and the Solution Extractor's answers, put together from findings."""
+
+import re
+
+from knowledge.capture.agents.contract import Analysis, Section, Solution
+from knowledge.capture.agents.offline.category import rank_categories
+from knowledge.capture.agents.offline.evidence.findings import Findings
+from knowledge.capture.agents.offline.language.markup import as_sentence, clip, plain
+from knowledge.capture.agents.offline.sections.fix import fix_section, fix_summary, key_snippet
+from knowledge.capture.agents.offline.sections.problem import context_section, problem_section
+from knowledge.capture.agents.offline.sections.tags import TECHNOLOGY, find_tags
+from knowledge.capture.agents.offline.sections.title import subject_of, write_title
+from knowledge.capture.agents.offline.sections.traits import confidence_in, find_traits, suggest_routing
+from knowledge.capture.agents.offline.sections.writing import section, summarise, write_passages
+
+MAX_COMPONENTS = 6
+
+_FILE = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|ya?ml|toml|json|conf|sh|tf|ini)\b")
+
+
+def write_analysis(findings: Findings, hint: str) -> Analysis:
+    title = write_title(findings, hint)
+    description = _describe(findings, title)
+    components = _components(findings)
+    traits = find_traits(findings)
+    routing, rationale = suggest_routing(traits)
+    failure = findings.symptom.failure
+    return Analysis(
+        problem_type=_problem_type(description),
+        title=title,
+        description=description,
+        context=context_section(findings, subject_of(findings), components),
+        symptoms=list(failure.lines[:3]) if failure else [p.text for p in findings.symptom.report[:2]],
+        components=components,
+        tags=find_tags(findings),
+        references=findings.references,
+        routing_hint=routing,
+        confidence=confidence_in(findings),
+        rationale=rationale,
+        traits=traits,
+    )
+
+
+def write_solution(findings: Findings) -> Solution:
+    verification = findings.verification
+    return Solution(
+        problem=problem_section(findings),
+        root_cause=_root_cause(findings),
+        fix=fix_section(findings),
+        verified=verification.verified,
+        cause_summary=summarise(findings.cause),
+        fix_summary=fix_summary(findings),
+        key_snippet=key_snippet(findings),
+        check=clip(verification.detail if verification.kind == "check" else findings.symptom.command, 160),
+        dead_ends=[f"{attempt.action} {attempt.result}".strip() for attempt in findings.attempts],
+        stated_advice=findings.advice,
+    )
+
+
+def _root_cause(findings: Findings) -> Section:
+    if findings.cause:
+        return section(write_passages(findings.cause), (p.source for p in findings.cause))
+    text = "The conversation does not state the cause; the change under Fix is the only evidence of it."
+    return section(text, fix_section(findings).sources)
+
+
+def _describe(findings: Findings, title: str) -> str:
+    """The title, then the cause: the classifier sees nothing else, and names the file from it."""
+    why = "; ".join(plain(passage.text).rstrip(".:") for passage in findings.cause[:3])
+    where = f" (fixed in {findings.paths[0]})" if findings.paths else ""
+    return f"{as_sentence(title.rstrip('…'))} {as_sentence(clip(why or plain(fix_summary(findings)).rstrip('.'), 400) + where)}"
+
+
+def _components(findings: Findings) -> list[str]:
+    text = f"{findings.symptom.command} {findings.prose}"
+    named = [] if findings.remedy.snippets and findings.steps else _FILE.findall(text)
+    systems = [name.lower() for name in TECHNOLOGY.findall(text)]
+    files = [name for name in named if name.lower() not in ("node.js", "next.js", "vue.js")]
+    return list(dict.fromkeys(findings.paths or files or systems[:2]))[:MAX_COMPONENTS]
+
+
+def _problem_type(description: str) -> str:
+    if re.search(r"(?i)\b(?:slow\w*|latency|delay|N\+1|memory leak|performance)\b", description):
+        return "performance"
+    scores = rank_categories(description)
+    return max(scores, key=lambda name: scores[name]) if any(scores.values()) else "unknown"

@@ -1,0 +1,98 @@
+"""A title that names the problem."""
+
+import re
+from pathlib import PurePosixPath
+
+from knowledge.capture.agents.offline.evidence.commands import program
+from knowledge.capture.agents.offline.evidence.findings import Findings
+from knowledge.capture.agents.offline.language import cues
+from knowledge.capture.agents.offline.language.errors import LIKELY, message_of
+from knowledge.capture.agents.offline.language.markup import capitalise, clip, plain
+from knowledge.capture.agents.offline.language.words import STOP_WORDS, coverage, topic
+
+MAX_TITLE = 90
+
+_VOLATILE = re.compile(
+    r"['\"]?(?:\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b0x[0-9a-f]+\b|https?://[^\s'\"]+)['\"]?"
+)
+_LONG_PATH = re.compile(r"(?<![\w.@])(?:~|…|\.{1,2})?(?:/[\w.@-]+){2,}/([\w.@-]+)")
+_PREAMBLE = re.compile(
+    r"(?i)^(?:the (?:\w+ )?(?:issue|problem|bug|error|cause|failure|reason)(?: \w+){0,2}? "
+    r"(?:is|was|occurs|happens|indicates|suggests)(?: that| because| caused by| due to)?:?"
+    r"|this (?:is|was|happens)(?: \w+)? (?:because|due to)|(?:there['’]s|there is|we have) an?"
+    r"|the|an?|I (?:get|got|see|am getting)|I['’]m (?:getting|seeing)) +"
+)
+_CLAUSE = re.compile(r", (?:which|so|but|and|causing|because|since|even)\b| [—–-] |—|; |: | because | \(| so that ")
+
+
+def subject_of(findings: Findings) -> str:
+    """The test or the command that failed."""
+    symptom = findings.symptom
+    if symptom.failure and symptom.failure.test:
+        return symptom.failure.test
+    return program(symptom.command) if symptom.command else ""
+
+
+def write_title(findings: Findings, hint: str) -> str:
+    failure = findings.symptom.failure
+    if findings.heading and not failure:
+        return _fit(plain(findings.heading))
+    if failure and failure.weight >= LIKELY:
+        return _from_error(findings, failure.headline)
+    told = [p.text for p in (*findings.symptom.report, *findings.cause, *findings.remedy.notes)]
+    phrases = [phrase for text in told if len(topic(phrase := _main_clause(text))) > 2]
+    if not phrases:
+        return _fit(hint or (failure.headline if failure else " ".join(["Fix in", *findings.paths[:1]])))
+    return _fit(max(enumerate(phrases), key=lambda pair: _aptness(pair[1], hint) - 0.3 * pair[0])[1])
+
+
+def _aptness(phrase: str, hint: str) -> float:
+    return (
+        1.5 * bool(cues.BREAKAGE.search(phrase))
+        + 0.7 * bool(cues.NAMES_FAULT.search(phrase))
+        + 2.0 * coverage(topic(hint), topic(phrase))
+        + 1.0 * (len(phrase) <= MAX_TITLE)
+        - 1.5 * bool(re.search(r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|If)\b", phrase))
+        - 1.0 * bool(cues.DID_CHANGE.match(phrase))
+    )
+
+
+def _from_error(findings: Findings, headline: str) -> str:
+    message = _LONG_PATH.sub(r"\1", _VOLATILE.sub("…", plain(message_of(headline))))
+    subject = subject_of(findings)
+    if subject and not topic(subject) <= topic(message):
+        lead = f"{PurePosixPath(subject).name} fails: "
+        return clip(lead + _innermost(message, MAX_TITLE - len(lead)), MAX_TITLE)
+    message = _innermost(message, MAX_TITLE)
+    place = PurePosixPath(findings.paths[0]).name if findings.paths else ""
+    if place and place not in message and len(message) + len(place) + 3 <= MAX_TITLE:
+        message += f" ({place})"
+    return clip(capitalise(message), MAX_TITLE)
+
+
+def _innermost(message: str, room: int) -> str:
+    """Wrapped errors read "doing a: doing b: what went wrong", so cut from the front."""
+    if len(message) > room:
+        message = re.sub(r" \([^()]*\)$", "", message).split(". ")[0]
+    while len(message) > room and len(rest := message.partition(": ")[2]) > 25 and "Error" not in message.split(":")[0]:
+        message = rest
+    return message.rstrip(".:… ")
+
+
+def _main_clause(sentence: str) -> str:
+    text = _PREAMBLE.sub("", _PREAMBLE.sub("", plain(sentence)))
+    text = re.sub(r" \([^()]*\)", "", text)
+    if len(text) > MAX_TITLE and re.match(r"(?i)when|if|after|since", text) and ", " in text:
+        text = _PREAMBLE.sub("", text.split(", ", 1)[1])
+    cuts = [match.start() for match in _CLAUSE.finditer(text) if 30 <= match.start() <= MAX_TITLE]
+    return text[: cuts[-1]] if len(text) > MAX_TITLE and cuts else text
+
+
+def _fit(text: str) -> str:
+    text = _LONG_PATH.sub(r"\1", text).rstrip(".:,; ")
+    if len(text) > MAX_TITLE:
+        words = text[: MAX_TITLE + 1].split()[:-1] or [text[:MAX_TITLE]]
+        while len(words) > 1 and words[-1].lower() in STOP_WORDS:
+            words.pop()
+        text = " ".join(words).rstrip(".:,; ")
+    return capitalise(text)
