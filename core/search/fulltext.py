@@ -33,14 +33,14 @@ def tokens_for(project_id: int, levels: Mapping[str, int]) -> str:
 
 
 def find(project_id: int, lookups: Sequence[Lookup]) -> dict[Lookup, dict[int, str]]:
-    """For each look-up and level, the ids of the entries that match, with commas between."""
+    """For each look-up that matches, the entries' ids at each level, with commas between."""
     asked = [(lookup, level) for lookup in lookups for level in LEVELS]
     tokens = [(_token(project_id, level, each.term), each.prefix) for each, level in asked]
     ask = _ask_postgres if connection.vendor == "postgresql" else _ask_sqlite
-    found: dict[Lookup, dict[int, str]] = {lookup: {} for lookup in lookups}
+    found: dict[Lookup, dict[int, str]] = {}
     for (lookup, level), (ids,) in zip(asked, ask(tokens), strict=True):
         if ids:
-            found[lookup][level] = ids
+            found.setdefault(lookup, {})[level] = ids
     return found
 
 

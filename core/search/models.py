@@ -1,5 +1,7 @@
 """The index. All of it is derived from the team's files, and can be built again."""
 
+from collections.abc import Sequence
+
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
@@ -19,6 +21,14 @@ class IndexedFile(models.Model):
         return self.path
 
 
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def matching(
+        self, *, kinds: Sequence[str] = (), category: str | None = None, tag: str | None = None
+    ) -> "EntryQuerySet":
+        wanted = {"kind__in": kinds or None, "category": category, "tags__name": tag}
+        return self.filter(**{key: value for key, value in wanted.items() if value is not None})
+
+
 class Entry(models.Model):
     """One thing that a search can find. It keeps its id while its text is edited."""
 
@@ -33,6 +43,8 @@ class Entry(models.Model):
     summary = models.TextField(blank=True)
     body = models.TextField(blank=True)
 
+    objects = EntryQuerySet.as_manager()
+
     class Meta:
         verbose_name_plural = "entries"
         constraints = [
@@ -46,7 +58,7 @@ class Entry(models.Model):
 
 class Tag(models.Model):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="tags")
-    name = models.TextField(db_index=True)
+    name = models.CharField(max_length=100, db_index=True)
 
     def __str__(self) -> str:
         return self.name
@@ -78,6 +90,7 @@ class Embedding(models.Model):
     entry = models.OneToOneField(Entry, models.CASCADE, related_name="embedding")
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     model = models.CharField(max_length=100)
+    is_complete = models.BooleanField(help_text="False while only the heading is embedded.")
     gist = models.BinaryField(help_text="One vector for the whole entry.")
     passages = models.BinaryField(help_text="One vector for each passage, the heading first.")
 
@@ -88,8 +101,8 @@ class Embedding(models.Model):
         return f"Embedding of entry {self.entry_id}"
 
 
-class ModelDownload(models.Model):
-    """The worker's last failed try to fetch an embedding model."""
+class ModelFailure(models.Model):
+    """Why the worker could not fetch or load an embedding model, for as long as it cannot."""
 
     model = models.CharField(max_length=100, unique=True)
     error = models.TextField()

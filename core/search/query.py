@@ -1,15 +1,21 @@
-"""The one search."""
+"""The one search, by words and by meaning, over everything that a project has indexed."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.projects.models import Project
+from core.search.meaning import read_meaning
+from core.search.models import Entry
 from core.search.question import read_question
+from core.search.ranking import heaviest, rank, shortlist
 from core.search.snippets import snippet
 from core.search.sources import PAGE_URLS
 from core.search.words import score_words
+
+MIN_SHORTLIST = 30
 
 
 @dataclass(frozen=True)
@@ -20,23 +26,46 @@ class Hit:
     body: str
     snippet: str
     url: str
-    similarity: float | None
+    similarity: float | None  # The cosine of its nearest passage; None without the model.
+    category: str = ""
+    date: datetime.date | None = None
 
 
-def search(project: Project, text: str, *, kinds: Sequence[str] = (), limit: int = 10) -> list[Hit]:
-    words = score_words(project, read_question(text))
-    ranked = words.ids[np.argsort(-words.scores)].tolist()[:500]
-    scope = project.entries.filter(kind__in=kinds) if kinds else project.entries.all()
-    entries = scope.in_bulk(ranked)
+def search(
+    project: Project,
+    text: str,
+    *,
+    kinds: Sequence[str] = (),
+    category: str | None = None,
+    tag: str | None = None,
+    limit: int = 10,
+) -> list[Hit]:
+    """The best matches first. Any text is a valid query."""
+    question = read_question(text)
+    if not question.terms:
+        return []
+    words = score_words(project, question)
+    meaning = read_meaning(project, question.text)
+    among = None
+    if kinds or category is not None or tag is not None:
+        scope = project.entries.matching(kinds=kinds, category=category, tag=tag)
+        among = np.array(scope.values_list("pk", flat=True), np.int64)
+    ids = shortlist(words, meaning, among=among, size=max(limit, MIN_SHORTLIST))
+    near = meaning.nearness(ids) if meaning else {}
+    ranked = rank(list(Entry.objects.filter(pk__in=ids)), question, words, near)
     return [
         Hit(
-            entry.kind,
-            entry.path,
-            entry.title,
-            entry.body,
-            snippet(entry.body, entry.summary, words.rarities),
-            PAGE_URLS[entry.kind](project, entry.path, entry.anchor),
-            None,
+            kind=entry.kind,
+            path=entry.path,
+            title=entry.title,
+            body=entry.body,
+            snippet=snippet(
+                body=entry.body, summary=entry.summary, weights=heaviest(words.weights)
+            ),
+            url=PAGE_URLS[entry.kind](project, entry.path, entry.anchor),
+            similarity=near[entry.pk].best_passage if entry.pk in near else None,
+            category=entry.category,
+            date=entry.date,
         )
-        for entry in [entries[pk] for pk in ranked if pk in entries][:limit]
+        for entry in ranked[:limit]
     ]

@@ -1,6 +1,7 @@
 """What a search looks for, read from whatever was typed or pasted."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -19,9 +20,10 @@ class Question:
     terms: dict[str, float]  # With the weight of each.
     unfinished: str  # The last word, if more of it may be coming.
 
-    @property
-    def unfinished_term(self) -> str:
-        return stem(self.unfinished)
+    def makes_sense(self, known_terms: Collection[str]) -> bool:
+        """False for gibberish, in which only a stray letter or number is ever known."""
+        known = [len(term) for term in known_terms]
+        return max(known, default=0) >= 5 or 4 * sum(known) > sum(map(len, self.terms))
 
 
 def read_question(text: str) -> Question:

@@ -1,23 +1,35 @@
 """The stretch of a document that best shows why it was found."""
 
-import re
+import textwrap
 from collections.abc import Mapping
 
-LENGTH = 240
-LEAD = 60
-MAX_SCANNED = 100_000
+from core.search.closeness import densest
+from core.search.passages import content_of, plain
 
-_FRONTMATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
-_MARKUP = re.compile(r"^[ >]{0,8}(?:#{1,6} |[-*] |```.*|~~~.*)|\*\*|`|\]\([^)\s]{0,200}\)", re.M)
-
-
-def snippet(body: str, summary: str, rarities: Mapping[str, float]) -> str:
-    return _cut(summary or plain(_FRONTMATTER.sub("", body)[:2000]))
+LENGTH = 220
+LEAD = 50
 
 
-def plain(markdown: str) -> str:
-    return " ".join(_MARKUP.sub("", markdown).split())
+def snippet(*, body: str, summary: str, weights: Mapping[str, float]) -> str:
+    """The author's own summary, unless the text matches the query much better."""
+    content = content_of(body)
+    best = densest(content, weights, width=LENGTH - LEAD)
+    if summary and densest(summary[:LENGTH], weights, width=LENGTH).weight >= 0.6 * best.weight:
+        return _shortened(summary)
+    start = content.rfind("\n", 0, best.start) + 1
+    if best.start - start > LEAD:
+        start = content.find(" ", best.start - LEAD, best.start) + 1 or best.start
+    opens_paragraph = not content[max(start - 2, 0) : start].strip()
+    return ("" if opens_paragraph else "…") + _shortened(content[start : start + 3 * LENGTH])
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= LENGTH else text[:LENGTH].rsplit(" ", 1)[0] + "…"
+def opening(*, body: str, summary: str) -> str:
+    """What to show of a document when nothing was asked."""
+    lines = content_of(body).splitlines()
+    return _shortened(summary or "\n".join(line for line in lines if not line.startswith("#")))
+
+
+def _shortened(markdown: str) -> str:
+    text = plain(markdown[: 5 * LENGTH])
+    short = textwrap.shorten(text, LENGTH, placeholder="…")
+    return short if short != "…" else text[:LENGTH] + "…"

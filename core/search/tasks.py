@@ -1,24 +1,62 @@
 import logging
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from celery import shared_task
 
 from core.projects.models import Project
-from core.search.indexing import queue_indexing, sync_index
+from core.queue import wake
+from core.search.embedding import embed_pending
+from core.search.indexing import sync_index
 from core.workspace.folder import WorkspaceError
 
 logger = logging.getLogger(__name__)
+
+# A worker that is told to stop waits for its running tasks.
+EMBEDDING_SECONDS = 3
+
+_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 @shared_task
 def follow_workspaces() -> None:
     for project in Project.objects.all():
-        queue_indexing(project)
+        _sync(project)
+    embed_entries()
 
 
 @shared_task
 def index_project(project_id: int) -> None:
     for project in Project.objects.filter(pk=project_id):
+        _sync(project)
+    embed_entries()
+
+
+@shared_task
+def embed_entries() -> None:
+    with _turn("embedding") as ours:
+        more = ours and embed_pending(seconds=EMBEDDING_SECONDS)
+    if more:
+        wake(embed_entries)
+
+
+def _sync(project: Project) -> None:
+    with _turn(f"project {project.pk}") as ours:
         try:
-            sync_index(project)
+            if ours:
+                sync_index(project)
         except WorkspaceError as error:
             logger.info("The index of %s stays as it is: %s", project.slug, error)
+
+
+@contextmanager
+def _turn(name: str) -> Iterator[bool]:
+    """Gives long work one thread of this worker, however often the scheduler asks for it."""
+    ours = _turns[name].acquire(blocking=False)
+    try:
+        yield ours
+    finally:
+        if ours:
+            _turns[name].release()

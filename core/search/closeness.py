@@ -1,0 +1,79 @@
+"""How closely a text follows a query: its terms near each other, and its words in order."""
+
+import string
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from core.search.terms import stem
+
+MAX_OCCURRENCES = 12
+MAX_PHRASES = 40
+PHRASE_WORDS = 3
+
+_TO_SPACES = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+
+
+class Stretch(NamedTuple):
+    weight: float
+    start: int
+
+
+def densest(text: str, weights: Mapping[str, float], *, width: int) -> Stretch:
+    """The first stretch of `width` characters in which the distinct terms weigh the most."""
+    lowered = text.lower()
+    found = sorted(
+        (position, term)
+        for term in weights
+        for position in islice(_occurrences(lowered, term), MAX_OCCURRENCES)
+    )
+    best, weight, first = Stretch(0, 0), 0.0, 0
+    inside: Counter[str] = Counter()
+    for position, term in found:
+        weight += 0 if inside[term] else weights[term]
+        inside[term] += 1
+        while position - found[first][0] > width:
+            passed = found[first][1]
+            inside[passed] -= 1
+            weight -= 0 if inside[passed] else weights[passed]
+            first += 1
+        if weight > best.weight + 1e-9:
+            best = Stretch(weight, found[first][0])
+    return best
+
+
+class Phrases:
+    """The runs of words in a query. A doc that quotes a pasted error repeats many of them."""
+
+    def __init__(self, query: str, weights: Mapping[str, float]) -> None:
+        words = _bare_words(query)
+        size = min(PHRASE_WORDS, len(words))
+        runs = [words[start : start + size] for start in range(len(words) - size + 1)]
+        terms = {b" ".join(run): {stem(w.decode()) for w in run} & weights.keys() for run in runs}
+        self.weights = weights
+        heaviest = sorted(terms, key=lambda run: self._weigh(terms[run]), reverse=True)
+        self.terms = {b" %s " % run: terms[run] for run in heaviest[:MAX_PHRASES]}
+
+    def weight_in(self, text: str) -> float:
+        bare = b" %s " % b" ".join(_bare_words(text))
+        return self._weigh({term for run in self.terms if run in bare for term in self.terms[run]})
+
+    def _weigh(self, terms: set[str]) -> float:
+        return sum(self.weights[term] for term in sorted(terms))
+
+
+def _occurrences(text: str, term: str) -> Iterator[int]:
+    # A stem is nearly always how its word starts, but "retry" becomes "retri".
+    start = term.removesuffix("i") if len(term) > 4 else term
+    position = text.find(start)
+    while position >= 0:
+        before = text[position - 1 : position]
+        if not (before.isalnum() and before.isascii()):
+            yield position
+        position = text.find(start, position + len(start))
+
+
+def _bare_words(text: str) -> list[bytes]:
+    # As bytes, which is several times faster than a regular expression.
+    return text.lower().encode().translate(_TO_SPACES).split()
