@@ -6,6 +6,7 @@ from django.contrib.auth.forms import (
     PasswordChangeForm,
     SetPasswordForm,
     UserCreationForm,
+    UsernameField,
 )
 
 from core.accounts.models import User
@@ -22,8 +23,10 @@ class SignInForm(AuthenticationForm):
 class AccountForm(UserCreationForm[User]):
     """Only checks its input: `add_user` does the saving."""
 
-    class Meta(UserCreationForm.Meta):
+    class Meta:
         model = User
+        fields = ["username"]
+        field_classes = {"username": UsernameField}
         help_texts = {"username": "Letters, digits and @ . + - _"}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

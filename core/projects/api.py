@@ -4,20 +4,19 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.fields import PageURLField
 from core.api.views import ProjectAPIView
-from core.projects.access import Actor
-from core.projects.addresses import server_url
-from core.projects.models import Access
+from core.projects.models import Access, Project
 
 
-class ProjectSerializer(serializers.Serializer[Actor]):
-    slug = serializers.SlugField(source="project.slug")
-    name = serializers.CharField(source="project.name")
-    access = serializers.ChoiceField(Access.choices, help_text="The token's level.")
-    url = serializers.SerializerMethodField(help_text="The project's page.")
+class ProjectSerializer(serializers.Serializer[Project]):
+    slug = serializers.SlugField()
+    name = serializers.CharField()
+    access = serializers.SerializerMethodField(help_text="The level of the token that asked.")
+    url = PageURLField()
 
-    def get_url(self, actor: Actor) -> str:
-        return server_url(self.context["request"]) + actor.project.get_absolute_url()
+    def get_access(self, project: Project) -> Access:
+        return Access(self.context["request"].auth.access)
 
 
 class ProjectView(ProjectAPIView):
@@ -30,7 +29,7 @@ class ProjectView(ProjectAPIView):
     )
     def get(self, request: Request, slug: str) -> Response:
         """Also a way to check a token: the answer gives its level."""
-        return Response(self.get_serializer(self.actor).data)
+        return Response(self.get_serializer(self.actor.project).data)
 
 
 urlpatterns = [path("", ProjectView.as_view(), name="project")]

@@ -19,8 +19,8 @@ class AccessField(forms.TypedChoiceField):
             coerce=Access,
             initial=Access.CONTRIBUTOR,
             widget=forms.RadioSelect,
-            template_name="projects/_access_field.html",
         )
+        self.template_name = "projects/_access_field.html"
 
 
 class FolderField(forms.CharField):

@@ -10,6 +10,7 @@ from core.accounts.models import User
 from core.projects.access import Actor
 from core.projects.models import Project
 from core.search.indexing import queue_indexing
+from knowledge.capture.submission import submit_transcript
 
 
 @transaction.atomic
@@ -20,8 +21,6 @@ def try_examples(*, administrator: User) -> Project:
         slug=_slug_for(folder), folder=str(folder), defaults={"name": "Examples"}
     )
     if is_new:
-        from knowledge.capture.submission import submit_transcript
-
         queue_indexing(project)
         actor = Actor.for_user(administrator, project.slug)
         for file in example_transcripts():

@@ -7,7 +7,6 @@ from django.shortcuts import redirect, render
 
 from core.accounts.pages import administrator_page
 from core.projects.access import projects_of
-from core.projects.addresses import server_url
 from core.projects.forms import NewProjectForm, ProjectForm
 from core.projects.lifecycle import add_project, change_project
 from core.projects.models import Access, Project
@@ -54,7 +53,7 @@ def general_settings(request: ProjectRequest) -> HttpResponse:
         "form": form,
         "workspace_problem": _workspace_problem(project),
         "language_model": settings.LANGUAGE_MODEL,
-        "server_url": server_url(request),
+        "server_url": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
     }
     return render(request, "projects/general.html", context)
 

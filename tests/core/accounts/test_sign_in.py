@@ -1,0 +1,46 @@
+import pytest
+from django.contrib.auth import get_user
+
+from core.accounts.users import add_user
+
+CREDENTIALS = {"username": "ada", "password": "correct horse"}
+
+
+@pytest.fixture
+def ada(db):
+    return add_user(**CREDENTIALS)
+
+
+def test_signing_in_leads_to_the_page_that_was_asked_for(client, ada):
+    sign_in_page = client.get("/password/").url
+
+    assert client.post(sign_in_page, CREDENTIALS).url == "/password/"
+
+
+def test_signing_in_never_leads_to_another_site(client, ada):
+    assert client.post("/login/", CREDENTIALS | {"next": "https://example.com/"}).url == "/"
+
+
+def test_a_wrong_password_is_refused(client, ada):
+    page = client.post("/login/", CREDENTIALS | {"password": "wrong"})
+
+    assert "do not match" in page.text
+    assert get_user(client).is_anonymous
+
+
+def test_signing_out_ends_the_session(client, ada):
+    client.force_login(ada)
+
+    client.post("/logout/")
+
+    assert get_user(client).is_anonymous
+
+
+@pytest.mark.parametrize(("old", "changes"), [("correct horse", True), ("wrong", False)])
+def test_changing_ones_password_takes_the_old_one(client, ada, old, changes):
+    client.force_login(ada)
+    new = "battery staple"
+
+    client.post("/password/", {"old_password": old, "new_password1": new, "new_password2": new})
+
+    assert get_user(client).check_password(new) is changes
