@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from .values import Span, is_stand_in, looks_generated
+from .values import Span, is_code, is_stand_in, looks_generated
 
 MAX_NAME_CHARS = 60
+# A longer value that is no secret is not searched for assignments, which keeps the time linear.
+MAX_NESTING_CHARS = 200
 
 _CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "session")
 _ASSIGNMENT = re.compile(
@@ -14,11 +16,15 @@ _ASSIGNMENT = re.compile(
     r"""(?:\\?["']\]?|\*\*)?(?:: ?&?[a-z]{3,9}(?= = )| string(?= = ))?"""
     r"(?P<operator>[ \t]{0,20}+(?:=>|:=|=(?!=)|:(?![:/]))(?:\*\* )?[ \t]{0,20}+)"
 )
-_VALUE = re.compile(
-    r"""\\"(?P<escaped>[^"\\\n]{1,4096}+)\\"|[br]?"(?P<double>(?:[^"\\\n]|\\.){1,4096}+)"(?!\w)"""
-    r"""|[br]?'(?P<single>[^'\n]{1,4096}+)'(?!\w)|`(?P<ticked>[^`\s]{1,4096}+)`"""
-    r"""|["']?(?P<bare>(?:[^\s"'`\\,;&]|[,;&](?=[^\s"'`\\,;&=:]{1,20}+(?![=:]))){1,4096}+)"""
+_QUOTED = (
+    r"""\\"(?P<escaped>[^"\\\n]++)\\"|[br]?"(?P<double>(?:[^"\\\n]|\\.)++)"(?!\w)"""
+    r"""|[br]?'(?P<single>[^'\n]++)'(?!\w)|`(?P<ticked>[^`\s]++)`"""
 )
+# A separator ends a bare value where another name follows it, as in a query string.
+_VALUE = re.compile(
+    _QUOTED + r"""|["']?(?P<bare>(?:[^\s"'`\\,;&]|[,;&](?=[^\s"'`\\,;&=:]{1,20}+(?![=:])))++)"""
+)
+_ENV_VALUE = re.compile(_QUOTED + r"""|["']?(?P<bare>(?:[^\s"'`\\,;]|[,;](?=[^\s"'`]))++)""")
 # Matched against the name reversed, so that it is read from its end.
 _NAME = re.compile(r"[\w.-]*")
 _PASSWORD = re.compile(
@@ -33,10 +39,6 @@ _HANDLE = re.compile(r"token|(?:^|[_.-])(?:sig|signature|session_?id)$")
 _NOT_SECRET = re.compile(
     r"(?:page|next|continuation|cancel|[be]os|pad|max|public|publishable|cache|sort|primary|foreign"
     r"|partition|idempotency|s3|gpg)[_.-]?(?:token|key)|^session_?id"
-)
-_CODE = re.compile(
-    r"[*&!(\[{]*+[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]{0,30}+)*+[(\[<]"
-    r"|[*&!]?[A-Za-z_$]{1,30}\d?(?:(?:\??\.|::|->)[A-Za-z_$]{1,40}\d?)++!?$|[(\[{]|[*&][A-Za-z_]+$"
 )
 _TYPE = re.compile(
     r"str(?:ing)?|bytes|text|bool(?:ean)?|u?int\d*|number|any|object|await|new|read|write|inherit"
@@ -55,10 +57,14 @@ def assigned_secrets(text: str, lowered: str) -> Iterator[Span]:
             continue
         name = _name(text, assignment)
         kind = _kind(name)
-        found = _VALUE.match(text, assignment.end()) if kind else None
-        if found and (span := _secret(found, kind, name, assignment["operator"])):
+        operator = assignment["operator"]
+        shape = _ENV_VALUE if operator == "=" and name.isupper() else _VALUE
+        found = shape.match(text, assignment.end()) if kind else None
+        if found and (span := _secret(found, kind, name, operator)):
             checked_to = span[1]
             yield span
+        elif found and len(found[0]) > MAX_NESTING_CHARS:
+            checked_to = found.end()
 
 
 def _name(text: str, assignment: re.Match[str]) -> str:
@@ -101,12 +107,12 @@ def _is_literal_secret(value: str, kind: str) -> bool:
 
 def _is_bare_secret(value: str, found: re.Match[str], kind: str, name: str, operator: str) -> bool:
     """Without quotes, a value may as well be a variable, a type or the next word of a sentence."""
-    if _CODE.match(value) or not _is_literal_secret(value, kind):
+    if not _is_literal_secret(value, kind):
         return False
     text, start = found.string, found.start() - len(operator) - len(name)
     if operator == "=" and (name.isupper() or text[start - 1 : start] in ("?", "&", ";")):
-        return True
-    if _TYPE.fullmatch(value):
+        return not is_code(value) or (looks_generated(value) and value == found["bare"])
+    if is_code(value) or _TYPE.fullmatch(value):
         return False
     if looks_generated(value):
         return True

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from .values import Span, is_stand_in, looks_generated
+from .values import Span, is_code, is_stand_in, looks_generated
 
 _QUOTE = r"""\\?["'`]"""
 _BARE = r"""[^\s"'`\\]{1,4096}+"""
@@ -12,7 +12,8 @@ _BARE = r"""[^\s"'`\\]{1,4096}+"""
 _ARGUMENT = rf"""(?:"([^"\n]{{1,200}}+)"|'([^'\n]{{1,200}}+)'|(?:{_QUOTE})?(?!-)({_BARE}))"""
 _HEADER_VALUE = rf"(?:{_QUOTE})?\]?(?: ?[:=]| =>|, (?={_QUOTE})) *+\[?(?:[bf]?{_QUOTE})?"
 _CREDENTIAL = r"([\w.~+/=:|-]++)(?![(\[])"
-_SAME_COMMAND = r"(?:[^\n|;]|(?<=\\)\n){0,300}?"
+_SAME_COMMAND = r"(?:(?!curl |mysql )[^\n|;]|(?<=\\)\n){0,300}?"
+_CURL = rf"curl\b{_SAME_COMMAND}\s"
 _PASSWORD_IS = (
     r"pass(?:word|phrase)(?: (?:for|of|to|on)(?: [\w@.-]{1,40}){1,4}?)? (?:is|was)(?: now)?:? "
 )
@@ -25,7 +26,9 @@ _DESCRIPTION = re.compile(
     r"|there|different|present|absent|unknown|reset|lost|gone|good|kept|built|what|that|this|it"
     r"|plaintext|secure|safe|strong|random|public|sensitive|case-sensitive|mandatory|necessary"
 )
-_ABOUT_AN_OPTION = re.compile(r"(?:flag|option|argument|string|TEXT|is|was|and|or|to|for|in|on)\W?")
+_ABOUT_AN_OPTION = re.compile(
+    r"(?:flag|options?|arguments?|string|TEXT|is|was|and|or|to|for|in|on)\W?"
+)
 
 
 def _always(value: str) -> bool:
@@ -45,7 +48,7 @@ def _is_argument(value: str) -> bool:
 
 
 def _is_basic_credential(value: str) -> bool:
-    return looks_generated(value) or (len(value) >= 8 and _is_no_word(value))
+    return len(value) >= 6 and _is_no_word(value) and not is_code(value)
 
 
 def _is_cookie_list(value: str) -> bool:
@@ -65,7 +68,9 @@ def _rule(cue: str, pattern: str, is_secret: Callable[[str], bool] = _always) ->
 _RULES = (
     _rule(
         "@",
-        r"""://[^\s/:@"'<>\[]{0,200}+:(?!\d{1,5}[/?,])([^\s"'<>`]{1,200}?)@(?![^\s/"',]{0,99}@)""",
+        # The password may hold an unescaped "@" or "/", so the host is what follows the last "@".
+        r"""://[^\s/:@"'<>\[]{0,200}+:(?!\d{1,5}[/?,])([^\s"'<>`]{1,200}?)"""
+        r"""@(?!(?:\w{1,30}/)?[^\s/"',]{0,99}@)""",
     ),
     _rule("@", r"://([\w-]{20,200}+)@", looks_generated),
     _rule("@tcp(", r""":([^\s:"'`]{1,100})@tcp\("""),
@@ -85,9 +90,9 @@ _RULES = (
     ),
     _rule(
         "curl",
-        rf"""curl\b{_SAME_COMMAND}\s(?:-[a-z]{{0,4}}u ?|--user[ =])["']?[^\s:]{{0,99}}+:({_BARE})""",
+        rf"""{_CURL}(?:-[a-z]{{0,4}}u ?|--user[ =])["']?[^\s:]{{0,99}}+:({_BARE})""",
     ),
-    _rule("curl", rf"""curl\b{_SAME_COMMAND}\s(?:-b|--cookie) ["']?[\w.-]{{1,99}}=({_BARE})"""),
+    _rule("curl", rf"""{_CURL}(?:-b|--cookie) ["']?[\w.-]{{1,99}}=({_BARE})"""),
     _rule("--", rf"--(?:[a-z]{{1,12}}-)?pass(?:word|wd|phrase)?[ =]{_ARGUMENT}", _is_argument),
     _rule(
         "--",

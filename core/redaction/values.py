@@ -7,21 +7,29 @@ MARK = "[REDACTED]"
 Span = tuple[int, int]
 
 _REFERENCE = re.compile(
-    r"\\?\$[{(]|\\?\$[A-Z_][A-Z\d_]*$|\$[a-z_]+$|\$\d$|\$env:|#?\{.*\}$|\{\{|<[^<>]*>?$|%[(\w]\w*[%)]|%\w$"
-    r"|\[[\w ]*\]?$|![A-Z]\w+$|[A-Z]+(?:_[A-Z\d]+)+$|(?:op|vault|file|env):|~?\.{0,2}/[\w.-]+/[a-z._/-]+$"
+    r"\\?\$(?:[{(]|env:|[A-Z_][A-Z\d_]*$|[a-z_]+$|\d$)|%[(\w]\w*[%)]|%\w$"  # Variables.
+    r"|#?\{.*\}$|\{\{|<[^<>]*>?$|\[[\w ]*\]?$|![A-Z]\w+$|\+ ?[\w.]+ ?[(+]"  # Templates.
+    r"|[A-Z]+(?:_[A-Z\d]+)+$|(?:op|vault|file|env):|~?\.{0,2}/[\w.-]+/[a-z._/-]+$"  # Locations.
 )
 _PLACEHOLDER = re.compile(
-    r"[\W_]*$|(?:your|my|the)[-_ ]|.{0,20}(?:xxx|\*\*\*|\.\.\.|…)|.*[-_]here$|.*redacted"
-    r"|(?:pass(?:word|wd)?|pwd?|secret|token|(?:api[-_]?)?key|value|true|false|null|nil|none|undefined"
-    r"|required|optional|hidden|masked|unset|empty|yes|no|on|off|include|omit|same-origin)$",
+    r"[\W_]*$|your[-_ ]|.{0,20}(?:xxxx|\*\*\*|\.\.\.|…)|.*[-_]here$|.*redacted"
+    r"|(?:pass(?:word|wd)?|pwd?|secret|token|(?:api[-_]?)?key|value|xxx|true|false|null|nil|none"
+    r"|undefined|required|optional|hidden|masked|unset|empty|yes|no|on|off|include|same-origin)$",
     re.IGNORECASE,
 )
+_CALL = re.compile(r"[*&!+]?[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+[(\[{<]")
+_ATTRIBUTE = re.compile(r"[*&!]?[A-Za-z_$]++\d?(?:(?:\??\.|::|->)[A-Za-z_$]++\d?)++!?$")
+_EXPRESSION = re.compile(r"[(\[{]|[*&][A-Za-z_]+$")
 _DIGIT = re.compile(r"\d")
 _CASE_CHANGE = re.compile(r"[a-z][A-Z]")
 
 
 def is_stand_in(value: str) -> bool:
     return MARK in value or bool(_REFERENCE.match(value) or _PLACEHOLDER.match(value))
+
+
+def is_code(value: str) -> bool:
+    return bool(_CALL.match(value) or _ATTRIBUTE.match(value) or _EXPRESSION.match(value))
 
 
 def looks_generated(value: str) -> bool:

@@ -19,6 +19,8 @@ _PROOF = re.compile(
 )
 _MARKED_PROMPT = re.compile(r"^#### .*  $", re.MULTILINE)
 _SLASH = re.compile(r"(?:/([a-z-]+)(?:\s+|$)|!)(.*)", re.DOTALL)
+# Asked whether to share a command's output, the user can type instructions instead of y or n.
+_ANSWER = re.compile(r"[(\[][Yy]/n/instructions[)\]] (.*)")
 _SPOKEN = ("ask", "code", "architect", "context")
 _SHELL = {"run": "", "test": "", "git": "git ", None: ""}
 _APPLIED = re.compile(r"^Applied edit to (.+)", re.MULTILINE)
@@ -33,8 +35,10 @@ _CHATTER = re.compile(
 
 
 def start(text: str) -> int | None:
-    first = next(outside_fences(_OPENING, text), None)
-    return first.start() if first and _PROOF.search(text) else None
+    first = next(outside_fences(_OPENING, text), None) if "#### " in text else None
+    if first is None:
+        return 0 if text.startswith(_SESSION) else None
+    return first.start() if _PROOF.search(text) else None
 
 
 def read(text: str, recorder: Recorder) -> None:
@@ -59,7 +63,7 @@ def _speakers(text: str) -> Iterator[tuple[str, str]]:
     # Aider ends its own lines with two spaces, which tells a prompt from the model's heading,
     # unless an editor has trimmed them.
     ending = "  " if _MARKED_PROMPT.search(text) else ""
-    who, in_block = "session", False
+    who, in_block, runs_on = "model", False, False
     for line in text.split("\n"):
         is_marked = line.endswith("  ")
         if line.startswith(_SESSION):
@@ -68,10 +72,17 @@ def _speakers(text: str) -> Iterator[tuple[str, str]]:
             in_block = not BLOCK_END.match(line)
         elif f"{line} ".startswith("#### ") and line.endswith(ending):
             who, line, in_block = "user", line[5:].rstrip(), False
+        elif answer := _ANSWER.match(line):
+            is_instruction = len(answer[1].split()) > 1
+            who, line = ("user", answer[1].rstrip()) if is_instruction else ("aider", "")
         elif f"{line} ".startswith("> "):
             who, line, in_block = "aider", line[2:].rstrip(), False
+        elif who == "aider" and ending and runs_on and line.strip():
+            line = line.rstrip()
         elif who != "session" and (line.strip() or who != "aider"):
             who, in_block = "model", bool(BLOCK_START.match(line))
+        # Older versions quote only the first line of a message, and mark only its last.
+        runs_on = bool(line) and not is_marked
         yield who, line
 
 
@@ -82,7 +93,7 @@ class _History:
         self.uncommitted: list[Entry] = []
         self.commits: dict[str, list[Entry]] = {}
         self.command: Entry | None = None
-        self.model_is_due = False
+        self.model_is_due = True
 
     def new_session(self) -> None:
         self.uncommitted, self.command, self.model_is_due = [], None, False
@@ -97,12 +108,12 @@ class _History:
             self._run(_SHELL[slash[1]] + slash[2] or "/test")
 
     def model(self, lines: list[str], report: str) -> None:
-        if self.command and not self.model_is_due:
-            self._printed(self.command, lines)
+        # What follows a slash command is that command's output, unless it edits a file.
+        if not self.model_is_due and not any(map(BLOCK_START.match, lines)):
+            if self.command:
+                self._printed(self.command, lines)
             return
         self.command = None
-        if not self.model_is_due:
-            return
         applied = set(_APPLIED.findall(report))
         miss = _MISS.search(report)
         self.applied = []

@@ -65,7 +65,8 @@ def _fenced_edits(text: str, applied: set[str]) -> Iterator[str | Entry]:
         if (path := name.strip("`*: ")) in applied and fence.language != "diff":
             yield from (above, diffs.edit(path, diffs.new_file(fence.body)))
         elif fence.language == "diff" and (edits := diffs.diff_edits(fence.body)):
-            yield from (before, *edits)
+            yield before
+            yield from edits
         else:
             continue
         position = fence.end

@@ -10,7 +10,7 @@ from .records import Record, as_record, as_records, parse_json, string
 MAX_CALL_CHARS = 300
 
 _SHELL = re.compile(
-    r"(?:local|run|execute)?(?:bash|powershell|shell|terminal|exec|command)(?:command|cmd)?(?:v\d)?"
+    r"(?:local|run|runin|execute)?(?:bash|powershell|shell|terminal|exec|command)(?:command|cmd)?(?:v\d)?"
 )
 _EDIT = re.compile(
     r"(?:multi|notebook)?edit(?:file)?(?:v\d)?|write(?:to)?(?:file)?|createfile|applypatch"

@@ -4,27 +4,37 @@ import re
 
 from . import calls, diffs
 from .conversation import Entry
-from .fences import outside_fences, sections
+from .export_diffs import shown_diff
 from .hard_wraps import terminal_width, unwrap
 from .recorder import Recorder
 
 NAME = "claude-export"
 
-_BLOCK = re.compile(r"^(?=[>❯●⏺!✻✽✶✳✢∴※][ \xa0]|[╭╰]─|─{20}|═{20})", re.MULTILINE)
-_SPEAKER = re.compile(r"^[>❯●⏺][ \xa0]", re.MULTILINE)
-_BULLET = re.compile(r"^[●⏺] (?!\S+\.(?:service|socket|timer|mount)\b)", re.MULTILINE)
-_RESULT = re.compile(r"^ {1,4}⎿", re.MULTILINE)
+_BLOCK = re.compile(r"\n(?=[>❯●⏺!✻✽✶✳✢∴※] |[╭╰]─|─{20}|═{20})")
+_SPEAKER = re.compile(r"^[>❯●⏺]\s", re.MULTILINE)
+# systemctl, too, starts a line with a bullet.
+_BULLET = re.compile(r"^( {0,4})[●⏺]\s(?!\S+\.(?:service|socket|timer|mount)\b)", re.MULTILINE)
+_RESULT = re.compile(r"\n {1,4}⎿")
 _BANNER = re.compile(r"Welcome to Claude Code|Claude Code v\d")
-_FOLDER = re.compile(r"cwd: (\S+)")
-_CALL = re.compile(r"((?:[A-Z][\w-]*+ ?){1,2}+(?<! )|[\w:. -]{1,80} \(MCP\))\((.*)\)", re.DOTALL)
-_NOISE = re.compile(r"Compact summary|Update Todos|Todos?$|.{0,200}\(ctrl\+\w to expand\)$")
+_FOLDER = re.compile(r"(?:cwd:|[▝│]) ++([~/][\w.-]*+/\S++|[A-Z]:\\\S++)")
+_CALL = re.compile(
+    r"((?:[A-Z][\w-]*+ ?){1,2}+(?<! )|[\w:. -]{1,80} \(MCP\))\((.*)\)(?:…| timeout: .{1,9})?",
+    re.DOTALL,
+)
+_NOISE = re.compile(r"Compact summary|Update Todos|(?:Agent|Background command) \".{0,300}\" ")
+_FOLDED_CALLS = re.compile(
+    r"(?:\A[●⏺] |\n  )(?:Read|Search|List|Ran|Recalled)[a-z]* [^\n]{0,200}\(ctrl\+\w to expand\)"
+)
 _KEY_HINT = re.compile(r" ?\(ctrl\+\w to [a-z ]{1,12}\)")
-_DIFF_ROW = re.compile(r" *(\d{1,9})(?: ([ +-])(.*))?")
+_STATUS = ("Allowed by ", "Loaded ", "Running…", "Shell cwd was reset", "(timeout ", "Found ")
+_FAILURES = ("Error:", "Error editing", "Error writing")
 _FILE_TOOLS = ("Update", "Write", "Edit", "MultiEdit", "Create")
 
 
 def start(text: str) -> int | None:
-    first = next(outside_fences(_SPEAKER, text), None)
+    if "●" not in text and "⏺" not in text and not _BANNER.search(text, 0, 2000):
+        return None
+    first = _SPEAKER.search(text) or _BULLET.search(text)
     if first is None:
         return None
     opens_with_prompt = first[0][0] in ">❯" and not text[: first.start()].strip()
@@ -35,73 +45,53 @@ def start(text: str) -> int | None:
 
 
 def read(text: str, recorder: Recorder) -> None:
-    text = text.replace("\xa0", " ")
+    text = _dedented(text.replace("\xa0", " "))
     width = terminal_width(text.split("\n"))
-    if folder := _FOLDER.search(text, 0, 2000):
+    if _BANNER.search(text, 0, 2000) and (folder := _FOLDER.search(text, 0, 2000)):
         recorder.work_in(folder[1])
-    for _, block in sections(list(_BLOCK.finditer(text)), text):
-        head, *results = (part.rstrip().split("\n") for part in _RESULT.split(block))
-        said = unwrap(head, margin=2, width=width)
-        if block[0] in ">❯":
-            # A slash command with no arguments only steers the harness.
-            recorder.prompt("" if re.fullmatch(r"/[\w:-]+(?: is running…)?", said) else said)
-        elif block[0] == "!":
-            _read_call("Bash", said, results, recorder, width)
-        elif block[0] in "●⏺" and not _NOISE.match(said):
-            call = _CALL.fullmatch(said)
-            if call and (results or "\n" not in said):
-                _read_call(call[1], call[2], results, recorder, width)
-            else:
-                recorder.reply(said)
+    preamble, *blocks = _BLOCK.split(f"\n{text}")
+    if not _BANNER.search(text, 0, 2000):
+        recorder.prompt(preamble)
+    for block in blocks:
+        head, *results = _RESULT.split(_FOLDED_CALLS.sub("", block))
+        _read_block(head, [result.rstrip() for result in results], recorder, width)
+
+
+def _dedented(text: str) -> str:
+    """Pasting often indents every line."""
+    indent = min((bullet[1] for bullet in _BULLET.finditer(text)), default="")
+    return f"\n{text}".replace(f"\n{indent}", "\n") if indent else text
+
+
+def _read_block(head: str, results: list[str], recorder: Recorder, width: int | None) -> None:
+    said = unwrap(head.rstrip().split("\n"), margin=2, width=width)
+    if head.startswith((">", "❯")):
+        # A slash command with no arguments only steers the harness.
+        recorder.prompt("" if re.fullmatch(r"/[\w:-]+(?: is running…)?", said) else said)
+    elif head.startswith("!"):
+        _read_call("Bash", said, results, recorder, width)
+    elif head.startswith(("●", "⏺")) and not _NOISE.match(said):
+        call = _CALL.fullmatch(said)
+        if call and (results or "\n" not in said):
+            subject = unwrap(head.rstrip().split("\n"), margin=6, width=width, first_margin=2)
+            subject = subject[len(call[1]) + 1 :].rpartition(")")[0]
+            _read_call(call[1], subject, results, recorder, width)
+        else:
+            recorder.reply(said)
 
 
 def _read_call(
-    name: str, subject: str, results: list[list[str]], recorder: Recorder, width: int | None
+    name: str, subject: str, results: list[str], recorder: Recorder, width: int | None
 ) -> None:
-    lines = [line for result in results for line in ["   " + result[0], *result[1:]]]
-    margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
-    output = _KEY_HINT.sub("", unwrap(lines, margin=margin, width=width)).strip()
+    results[1:] = [result for result in results[1:] if not result.lstrip().startswith(_STATUS)]
+    lines = [line for result in results for line in f"   {result}".split("\n")]
+    margin = 5 if results and results[0].startswith("  ") else 4
     if name in _FILE_TOOLS:
-        recorder.call([diffs.edit(subject, _diff(lines, margin))])
+        recorder.call([diffs.edit(subject, shown_diff(lines, margin))])
     elif calls.is_shell(name):
-        recorder.call([Entry(kind="command", text=re.sub(r"\n {4}", "\n", subject))])
+        recorder.call([Entry(kind="command", text=subject)])
     else:
         recorder.call([calls.tool_entry(name, subject, subject if name == "Read" else "")])
-    if results:
-        failed = output.startswith(("Error:", "Error editing", "Error writing"))
-        recorder.result(output.removeprefix("Error: "), failed=failed)
-
-
-def _diff(lines: list[str], margin: int) -> str:
-    if not lines or not lines[0].lstrip().startswith("Wrote"):
-        return _numbered_diff(lines[1:])
-    shown = [line[margin:].rstrip() for line in lines[1:] if not line.lstrip().startswith("… +")]
-    if shown and re.match(r" *1(?: |$)", shown[0]):
-        gutter = shown[0].index("1") + 2
-        shown = [line[gutter:] for line in shown]
-    return diffs.new_file(_KEY_HINT.sub("", "\n".join(shown)))
-
-
-def _numbered_diff(lines: list[str]) -> str:
-    hunks: list[tuple[int, list[list[str]]]] = []
-    is_open, gutter = False, 0
-    for line in lines:
-        row = _DIFF_ROW.fullmatch(line.rstrip())
-        if row and (not is_open or row.end(1) <= gutter + 1):
-            if not is_open:
-                hunks.append((int(row[1]), []))
-            hunks[-1][1].append([row[2] or " ", row[3] or ""])
-            is_open, gutter = True, row.end(1)
-        elif line.strip() == "..." or line.lstrip().startswith("… +"):
-            is_open = False
-        elif is_open and line.strip():
-            wrapped = hunks[-1][1][-1]
-            wrapped.append(" " + line.strip().removeprefix(wrapped[0]).lstrip())
-    return "\n".join(diffs.hunk(first, first, _without_padding(rows)) for first, rows in hunks)
-
-
-def _without_padding(rows: list[list[str]]) -> list[str]:
-    """Older versions put two spaces between the sign and the code, newer ones none."""
-    texts = ["".join(row[1:]) for row in rows]
-    padding = 2 if all(text.startswith("  ") for text in texts if text) else 0
-    return [row[0] + text[padding:] for row, text in zip(rows, texts, strict=True)]
+    output = _KEY_HINT.sub("", unwrap(lines, margin=margin, width=width)).strip()
+    if results and not output.startswith(("Running…", "Running in the background")):
+        recorder.result(output.removeprefix("Error: "), failed=output.startswith(_FAILURES))

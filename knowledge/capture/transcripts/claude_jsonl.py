@@ -37,6 +37,8 @@ class _Session:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
         self.seen: set[str] = set()
+        # Records are not always written in order: a result can come before its call.
+        self.early_results: dict[str, tuple[Record, Record]] = {}
         self.queue: deque[str] = deque()
         self.interjections: set[str] = set()
         # A subagent's own file is side chain throughout, and is then the conversation.
@@ -76,13 +78,17 @@ class _Session:
             read_assistant(content, self.recorder)
         else:
             self.recorder.prompt(content_text(content))
+        for block in as_records(content):
+            if early := self.early_results.pop(string(block, "id"), None):
+                self._result(*early)
 
     def _result(self, block: Record, details: Record) -> None:
-        entries = self.recorder.result(
-            content_text(block.get("content")),
-            string(block, "tool_use_id"),
-            failed=bool(block.get("is_error")),
-        )
+        call_id = string(block, "tool_use_id")
+        if not self.recorder.awaits(call_id):
+            self.early_results[call_id] = (block, details)
+            return
+        output = content_text(block.get("content"))
+        entries = self.recorder.result(output, call_id, failed=bool(block.get("is_error")))
         if len(entries) == 1 and entries[0].kind == "edit":
             entries[0].text = _numbered_diff(details) or entries[0].text
         for answer in as_record(details.get("answers")).values():

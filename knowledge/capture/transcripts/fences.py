@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_FENCE = re.compile(r"^ {0,3}(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
+_FENCE = re.compile(r"\n {0,3}(`{3,}+|~{3,}+)([^`\n]*+)(?![^\n])")
 
 
 class Fence(NamedTuple):
@@ -17,12 +17,14 @@ class Fence(NamedTuple):
 def fences(text: str) -> Iterator[Fence]:
     """Every closed fence. One left open hides nothing, as people often forget to close them."""
     opening = None
-    for mark in _FENCE.finditer(text):
+    # A pattern that opens with a newline is far faster than one anchored to line starts. The
+    # newline added here makes each match start where its line does in `text`.
+    for mark in _FENCE.finditer(f"\n{text}"):
         if opening is None:
             opening = mark
         elif mark[1].startswith(opening[1]) and not mark[2].strip():
-            body = text[opening.end() + 1 : mark.start()].removesuffix("\n")
-            yield Fence(opening.start(), mark.end(), opening[2].strip(), body)
+            body = text[opening.end() : mark.start()].removesuffix("\n")
+            yield Fence(opening.start(), mark.end() - 1, opening[2].strip(), body)
             opening = None
 
 

@@ -19,6 +19,7 @@ _LABEL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _USER_GROUP = 3
+_ONE_WORD = re.compile(r" ?[\w\"'${}:-]*+ *+(?:\n|$)")
 
 
 def start(text: str) -> int | None:
@@ -33,8 +34,7 @@ def start(text: str) -> int | None:
 
 def read(text: str, recorder: Recorder) -> None:
     labels = _speakers(list(outside_fences(_LABEL, text)))
-    if not _is_user(labels[0]):
-        recorder.prompt(_without_title(text[: labels[0].start()]))
+    recorder.prompt(_without_title(text[: labels[0].start()]))
     for label, body in sections(labels, text):
         say = recorder.prompt if _is_user(label) else recorder.reply
         say(body.strip().removesuffix("\n---"))
@@ -46,8 +46,16 @@ def _is_user(label: re.Match[str]) -> bool:
 
 def _speakers(labels: list[re.Match[str]]) -> list[re.Match[str]]:
     """Drop lines of pasted text, such as `  user: postgres`, that only look like labels."""
-    margin = _indent(labels[0])
-    return [label for label in labels if _indent(label) <= margin]
+    margin, is_lower = _indent(labels[0]), labels[0][0].islower()
+    return [
+        label
+        for label in labels
+        if _indent(label) <= margin and (is_lower or not _is_setting(label))
+    ]
+
+
+def _is_setting(label: re.Match[str]) -> bool:
+    return label[0].islower() and bool(_ONE_WORD.match(label.string, label.end()))
 
 
 def _indent(label: re.Match[str]) -> int:

@@ -8,7 +8,7 @@ from . import diffs
 CONTEXT_LINES = 4
 MAX_LINES = 2000
 
-_ROW = re.compile(r"^ *+(\d{1,9})(?:→|\t|$)(.*)", re.MULTILINE)
+_ROW = re.compile(r"\n *+(\d{1,9})(?:→|\t|(?![^\n]))(.*)")
 
 
 class Listings:
@@ -45,7 +45,7 @@ def _end_of_edit(seen: list[str], new: list[str], start: int, *, at_top: bool) -
 
 
 def _numbered(listing: str) -> tuple[int, list[str]]:
-    rows = _ROW.findall(listing)
+    rows = _ROW.findall(f"\n{listing}")
     if not rows or int(rows[-1][0]) - int(rows[0][0]) != len(rows) - 1:
         return 1, []
     return int(rows[0][0]), [text.rstrip() for _, text in rows]

@@ -41,7 +41,7 @@ def read_result_block(block: Record, recorder: Recorder) -> None:
 def read_assistant(content: object, recorder: Recorder) -> None:
     for block in content if isinstance(content, list) else [content]:
         if as_record(block).get("type") == "tool_use":
-            read_call(block, recorder)
+            read_call(as_record(block), recorder)
         else:
             recorder.reply(content_text(block))
 

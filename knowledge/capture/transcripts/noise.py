@@ -13,7 +13,7 @@ _INJECTED = re.compile(
     r"|system_instruction|additional_data|user_info|skill|user_action|bash-notification)"
     r"(?: [^<>\n]{0,300})?>"
 )
-_THINKING = re.compile(r"^<(think|thinking)>", re.MULTILINE)
+_THINKING = re.compile(r"<(?<![^\n]<)(think|thinking)>")
 _INJECTED_OPENINGS = (
     "This session is being continued from a previous",
     "Base directory for this skill",

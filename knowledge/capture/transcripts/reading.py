@@ -48,8 +48,9 @@ def _read_json(text: str) -> Conversation | None:
         return _read_records(records, records, Recorder())
     lines = list(islice(json_lines(text), SAMPLE_RECORDS))
     is_json_lines = sum(map(bool, lines)) * 2 >= len(lines)
-    # Two stray lines are a title and a cut-off end; words around other JSON are a pasted log.
-    if is_json_lines and ((all(lines[:-1]) and len(lines) > 2) or _is_conversation(lines)):
+    # Words before or after JSON that is no conversation make it a pasted log.
+    is_only_json = len(lines) > 1 and all(lines)
+    if is_only_json or (is_json_lines and _is_conversation(lines)):
         return _read_records(lines, json_lines(text), Recorder())
     if _JSON_OPENING.match(text) and '"role"' in text:
         return _read_cut_off_document(text)

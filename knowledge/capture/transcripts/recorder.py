@@ -46,6 +46,9 @@ class Recorder:
         self.entries += entries
         self._waiting[call_id] = entries
 
+    def awaits(self, call_id: str) -> bool:
+        return call_id in self._waiting
+
     def answered(self, call_id: str) -> list[Entry]:
         """The entries of the call that a result belongs to."""
         return self._waiting.pop(call_id, [])

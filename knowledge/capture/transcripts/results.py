@@ -21,11 +21,8 @@ _CODEX_HEADER = ("Chunk ID:", "Command:", "Exit code:", "Wall time:")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
 _STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 _IN_BACKGROUND = "Command running in background"
-_WRAPPING = re.compile(
-    r"</?tool_use_error>|^Shell cwd was reset to .*|^Total output lines: \d+$"
-    r"|\A\((?:No content|No output|Bash completed with no output)\)$",
-    re.MULTILINE,
-)
+_NO_OUTPUT = ("(No content)", "(No output)", "(Bash completed with no output)")
+_OUTPUT_LABEL = re.compile(r"\nOutput:\n?(?:Total output lines: \d+\n)?")
 
 
 class Result(NamedTuple):
@@ -44,14 +41,22 @@ def read_result(text: str, *, failed: bool = False) -> Result:
         return result
     if text.startswith(_IN_BACKGROUND):
         return Result("", "unknown")
-    return Result(_WRAPPING.sub("", text), "failed" if failed or _FAILED.match(text) else "ok")
+    return Result(_unwrapped(text), "failed" if failed or _FAILED.match(text) else "ok")
+
+
+def _unwrapped(text: str) -> str:
+    text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+    rest, _, last_line = text.rpartition("\n")
+    if last_line.startswith("Shell cwd was reset to "):
+        text = rest
+    return "" if text in _NO_OUTPUT else text
 
 
 def _codex_result(text: str) -> Result | None:
     if not text.startswith(_CODEX_HEADER):
         return None
-    header, _, output = text.partition("\nOutput:")
-    output = _WRAPPING.sub("", output.removeprefix("\n"))
+    header, *rest = _OUTPUT_LABEL.split(text, maxsplit=1)
+    output = "".join(rest)
     if running := _STILL_RUNNING.search(header):
         return Result(output, "unknown", session=running[1])
     code = _EXIT_CODE.search(header)

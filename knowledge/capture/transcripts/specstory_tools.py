@@ -8,6 +8,7 @@ from .conversation import Entry
 from .fences import Fence, fences, sections
 from .listings import Listings
 from .recorder import Recorder
+from .records import Record, as_record, parse_json
 from .results import read_result
 from .slow_commands import SlowCommands
 
@@ -21,7 +22,7 @@ _RESULT_FILE = re.compile(
     re.MULTILINE,
 )
 _PATCHED_FILE = re.compile(r"^\*\*(Add|Update|Delete): `([^`\n]+)`\*\*", re.MULTILINE)
-_ERROR_LABEL = re.compile(r"^\**Error:\**\s*```", re.MULTILINE)
+_ERROR_LABEL = re.compile(r"\n\*{0,2}Error:\*{0,2}\s*+```")
 _SESSION = re.compile(r"session_id\W{1,6}(\d+)")
 _SHELL_LANGUAGES = ("bash", "sh", "shell", "zsh", "powershell")
 
@@ -31,6 +32,7 @@ class ToolReader:
         self.recorder = recorder
         self.slow = SlowCommands(recorder)
         self.listings = Listings()
+        self.last_path = ""
 
     def read(self, name: str, text: str) -> None:
         if calls.is_bookkeeping(name):
@@ -38,7 +40,9 @@ class ToolReader:
         text = text.strip(" ").rstrip().removesuffix("</details>")
         blocks = list(fences(text))
         head = text[: blocks[0].start] if blocks else text
-        if calls.is_shell(name) and (command := _command(head, blocks)):
+        if arguments := _json_arguments(head, blocks):
+            entries = calls.call_entries(name, arguments)
+        elif calls.is_shell(name) and (command := _command(head, blocks)):
             entries = calls.shell_entries(command)
         elif calls.is_edit(name):
             entries = self._edits(head, text, blocks)
@@ -65,7 +69,9 @@ class ToolReader:
                 for file, body in sections(patched, text)
             ]
         result = blocks[-1].body if blocks else ""
-        path = _path(head) or "".join(_RESULT_FILE.findall(text)[-1:])
+        # A call that failed names no file; an agent reads a file before it edits it.
+        path = _path(head) or "".join(_RESULT_FILE.findall(result)[:1]) or self.last_path
+        self.last_path = path
         if changes:
             # SpecStory escapes Cursor's diffs for HTML, and no others.
             unescape = html.unescape if _NAMED_FILE.search(head) else str
@@ -77,11 +83,18 @@ class ToolReader:
 
     def _other(self, name: str, head: str, blocks: list[Fence]) -> Entry:
         if name.lower().startswith("read"):
-            path = _path(head)
+            path = self.last_path = _path(head)
             self.listings.shown(path, blocks[-1].body if blocks else "")
             return calls.tool_entry(name, "", path)
         subject = head.partition(f"**{name}**")[2].replace("</summary>", " ")
         return calls.tool_entry(name, subject.partition("Result:")[0].partition("Options:")[0])
+
+
+def _json_arguments(head: str, blocks: list[Fence]) -> Record:
+    """Arguments that SpecStory had no layout for. Their fence is taken out of `blocks`."""
+    if blocks and head.rstrip().endswith("Parameters:"):
+        return as_record(parse_json(blocks.pop(0).body))
+    return as_record(parse_json(head[head.find("\n{") : head.rfind("}") + 1]))
 
 
 def _command(head: str, blocks: list[Fence]) -> str:
@@ -91,7 +104,8 @@ def _command(head: str, blocks: list[Fence]) -> str:
     if span := _COMMAND_SPAN.search(head):
         argv = _ARGV.fullmatch(span[1])
         return argv[1] if argv else span[1]
-    return head.partition("`")[2].rpartition("`")[0]
+    in_summary = head.partition("• Run command: ")[2].partition("</summary>")[0]
+    return in_summary or head.partition("`")[2].rpartition("`")[0]
 
 
 def _path(head: str) -> str:
