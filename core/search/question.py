@@ -27,11 +27,17 @@ class Question:
 
 
 def read_question(text: str) -> Question:
-    if len(text) > MAX_CHARACTERS:
-        text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
-    text = "".join(each if each.isprintable() else " " for each in text)
+    text = trimmed(text)
     words = words_in(text)
     return Question(text.strip(), _weighted_terms(words), _unfinished(text, words))
+
+
+def trimmed(text: str) -> str:
+    """One printable line that is short enough to search for."""
+    if len(text) > MAX_CHARACTERS:
+        half = MAX_CHARACTERS // 2 - 1
+        text = f"{text[:half]} {text[-half:]}"
+    return "".join(each if each.isprintable() else " " for each in text)
 
 
 def _weighted_terms(words: list[str]) -> dict[str, float]:

@@ -1,9 +1,13 @@
-from django.http import HttpResponse
 from django.urls import path
+
+from knowledge.library.views.doc import doc_page
+from knowledge.library.views.index import all_tags, index
+from knowledge.library.views.settings import library_settings
 
 app_name = "library"
 urlpatterns = [
-    path("library/", lambda request, **kwargs: HttpResponse(), name="index"),
-    path("library/<path:path>", lambda request, **kwargs: HttpResponse(), name="doc"),
-    path("settings/library/", lambda request, **kwargs: HttpResponse(), name="settings"),
+    path("library/", index, name="index"),
+    path("library/tags/", all_tags, name="tags"),
+    path("library/<path:path>", doc_page, name="doc"),
+    path("settings/library/", library_settings, name="settings"),
 ]

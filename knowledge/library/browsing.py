@@ -1,0 +1,93 @@
+"""What the library page lists: the shelves and tags to choose from, and the docs on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Count, F, QuerySet
+
+from core.projects.models import Project
+from core.search.models import Entry, EntryQuerySet, Tag
+from core.search.query import Hit, search
+from core.search.snippets import opening
+from knowledge.library.links import doc_url
+from knowledge.library.sources import DOC, MEMORY
+
+# Shelves beside the categories. Those are in lower case, so the names cannot clash.
+MEMORY_SHELF = "Memory"
+NO_CATEGORY_SHELF = "Uncategorised"
+
+MAX_HITS = 20
+
+
+class Facet(NamedTuple):
+    name: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Filters:
+    shelf: str = ""
+    tag: str = ""
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        if not self.shelf:
+            return (DOC, MEMORY)
+        return (MEMORY,) if self.shelf == MEMORY_SHELF else (DOC,)
+
+    @property
+    def category(self) -> str | None:
+        if self.shelf in ("", MEMORY_SHELF):
+            return None
+        return "" if self.shelf == NO_CATEGORY_SHELF else self.shelf
+
+    def entries(self, project: Project) -> EntryQuerySet:
+        return Entry.objects.filter(project=project).matching(
+            kinds=self.kinds, category=self.category, tag=self.tag or None
+        )
+
+    def search(self, project: Project, text: str) -> list[Hit]:
+        tag = self.tag or None
+        return search(
+            project, text, kinds=self.kinds, category=self.category, tag=tag, limit=MAX_HITS
+        )
+
+
+def shelves(project: Project) -> list[Facet]:
+    groups = Filters().entries(project).values_list("kind", "category").annotate(size=Count("pk"))
+    return [
+        Facet(MEMORY_SHELF if kind == MEMORY else category or NO_CATEGORY_SHELF, size)
+        for kind, category, size in sorted(groups, key=lambda row: (row[0], not row[1], row[1]))
+    ]
+
+
+def tags(project: Project, shelf: str = "") -> list[Facet]:
+    """The most used first."""
+    used = Tag.objects.filter(entry__in=Filters(shelf).entries(project))
+    counted = used.values_list("name").annotate(size=Count("pk")).order_by("-size", "name")
+    return [Facet(*row) for row in counted]
+
+
+def newest_ids(project: Project, filters: Filters) -> QuerySet[Entry, int]:
+    order = (F("date").desc(nulls_last=True), "kind", "title", "pk")
+    return filters.entries(project).order_by(*order).values_list("pk", flat=True)
+
+
+def listed(project: Project, ids: Sequence[int]) -> list[Hit]:
+    """These entries in the shape of search results, so that one template shows both."""
+    entries = Entry.objects.in_bulk(ids)
+    return [
+        Hit(
+            kind=entry.kind,
+            path=entry.path,
+            title=entry.title,
+            body=entry.body,
+            snippet=opening(body=entry.body, summary=entry.summary),
+            url=doc_url(project, entry.path, entry.anchor),
+            similarity=None,
+            category=entry.category,
+            date=entry.date,
+        )
+        for entry in (entries[pk] for pk in ids if pk in entries)
+    ]

@@ -1,0 +1,23 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from core.projects.models import Access
+from core.projects.pages import ProjectRequest, project_page
+from core.search.embedding import meaning_status
+from core.search.indexing import queue_indexing
+from knowledge.library.forms import LibraryForm
+from knowledge.library.models import Library
+
+
+@project_page(Access.ADMIN)
+def library_settings(request: ProjectRequest) -> HttpResponse:
+    project = request.actor.project
+    form = LibraryForm(request.POST or None, instance=Library.of(project))
+    if form.is_valid():
+        form.save()
+        queue_indexing(project)
+        messages.success(request, "Saved the library's settings.")
+        return redirect("library:settings", project.slug)
+    template = "search/_status.html" if request.htmx else "library/settings.html"
+    return render(request, template, {"form": form, "status": meaning_status(project)})
