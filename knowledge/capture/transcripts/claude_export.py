@@ -45,7 +45,7 @@ def start(text: str) -> int | None:
 
 
 def read(text: str, recorder: Recorder) -> None:
-    text = _dedented(text.replace("\xa0", " "))
+    text = _dedented(text)
     width = terminal_width(text.split("\n"))
     if _BANNER.search(text, 0, 2000) and (folder := _FOLDER.search(text, 0, 2000)):
         recorder.work_in(folder[1])
@@ -59,6 +59,8 @@ def read(text: str, recorder: Recorder) -> None:
 
 def _dedented(text: str) -> str:
     """Pasting often indents every line."""
+    if "\n● " in text or "\n⏺ " in text:
+        return text
     indent = min((bullet[1] for bullet in _BULLET.finditer(text)), default="")
     return f"\n{text}".replace(f"\n{indent}", "\n") if indent else text
 

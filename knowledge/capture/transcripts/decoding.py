@@ -5,6 +5,7 @@ import re
 import webencodings
 
 from .conversation import UnreadableTranscript
+from .noise import plain
 
 MAX_BYTES = 100 * 1024 * 1024
 SAMPLE_CHARS = 8000
@@ -32,4 +33,4 @@ def decode(data: bytes) -> str:
         raise UnreadableTranscript("The file is binary, or text that is not saved as UTF-8.")
     if not text or text.isspace():
         raise UnreadableTranscript("The transcript is empty.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return plain(text)

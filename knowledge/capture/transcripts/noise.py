@@ -41,8 +41,13 @@ _EMPTY_REPLIES = ("(no content)", "No response requested.")
 
 def clean(text: str) -> str:
     """Text that can be stored and shown: no terminal codes, control characters or blank edges."""
-    text = _UNSTORABLE.sub("", _TERMINAL_CODES.sub("", text))
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
+    return _UNSTORABLE.sub("", plain(text)).strip("\n")
+
+
+def plain(text: str) -> str:
+    """Text without terminal codes, and with one kind of space and of line ending."""
+    text = _TERMINAL_CODES.sub("", text).replace("\xa0", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def without_injections(text: str) -> str:

@@ -85,6 +85,12 @@ def test_what_postgres_cannot_store_is_removed():
     assert said(read(json.dumps([message]))) == [("prompt", "ab red 🙂")]
 
 
+def test_colour_codes_and_no_break_spaces_do_not_hide_a_label():
+    conversation = read("##\xa0User\nWhy?\n\x1b[1mAssistant:\x1b[0m Because.")
+
+    assert said(conversation) == [("prompt", "Why?"), ("reply", "Because.")]
+
+
 def test_a_transcript_quoted_in_another_does_not_decide_the_format():
     conversation = read("User: what is this?\n\n_**User**_\n\nAssistant: A heading.")
 
