@@ -1,6 +1,7 @@
 from functools import cached_property
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import OpenApiResponse, PolymorphicProxySerializer, extend_schema
@@ -66,6 +67,8 @@ class ListView(ProposalAPIView):
         filters = validated(ProposalFilterSerializer, request.query_params)
         proposals = self.actor.project.proposals.filter(**filters).select_related("job")
         page = self.paginate_queryset(proposals.prefetch_related("changes")) or []
+        for kind in PROPOSAL_KINDS.values():
+            prefetch_related_objects([p for p in page if p.kind == kind.name], *kind.prefetch)
         return self.get_paginated_response([self.represent(proposal) for proposal in page])
 
 

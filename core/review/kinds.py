@@ -29,6 +29,7 @@ class ProposalKind(ABC):
     template: ClassVar[str]  # Extends review/detail.html.
     serializer: ClassVar[type[Serializer[Any]]]  # Extends ProposalSerializer.
     approval_serializer: ClassVar[type[Serializer[Any]]]  # Extends ApprovalSerializer.
+    prefetch: ClassVar[tuple[str, ...]] = ()  # What its serializer reads, for lists.
 
     @abstractmethod
     def page_context(self, proposal: Proposal, actor: Actor) -> dict[str, Any]: ...

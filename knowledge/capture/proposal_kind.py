@@ -22,6 +22,7 @@ class CaptureKind(ProposalKind):
     template = "capture/review.html"
     serializer = CaptureProposalSerializer
     approval_serializer = CaptureApprovalSerializer
+    prefetch = ("job__steps", "job__capture__advisory_job__steps")
 
     def page_context(self, proposal: Proposal, actor: Actor) -> dict[str, Any]:
         return review_context(proposal, actor)

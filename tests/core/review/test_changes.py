@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import Conflict
+from core.review.changes import FileChange
+
+SECTION = "## Lesson\n\n- one\n"
+contents = st.none() | st.binary(max_size=40).map(lambda data: data.replace(b"\0", b"\r\n"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (None, b"## Lesson\n\n- one\n"),
+        (b"", b"## Lesson\n\n- one\n"),
+        (b"# Notes", b"# Notes\n\n## Lesson\n\n- one\n"),
+        (b"# Notes\n\n", b"# Notes\n\n## Lesson\n\n- one\n"),
+        (b"\xef\xbb\xbf# Notes\r\n", b"\xef\xbb\xbf# Notes\r\n\r\n## Lesson\r\n\r\n- one\r\n"),
+    ],
+)
+def test_a_section_follows_one_blank_line_in_the_files_own_line_endings(before, after):
+    assert FileChange.append("M.md", before, SECTION).after == after
+
+
+@given(contents)
+def test_an_append_keeps_every_byte_and_its_undo_restores_them(before):
+    change = FileChange.append("M.md", before, SECTION)
+
+    assert change.after.startswith(before or b"")
+    assert change.reverted_in(change.after).after == before
+
+
+@pytest.mark.parametrize("start", [None, b"# Notes\n", b"# Notes\r\n"])
+def test_an_appended_section_comes_out_alone(start):
+    first = FileChange.append("M.md", start, SECTION)
+    second = FileChange.append("M.md", first.after, "## Later\n")
+
+    assert first.reverted_in(second.after).after == (
+        FileChange.append("M.md", start, "## Later\n").after
+    )
+
+
+def test_a_section_that_was_reworded_is_not_removed():
+    change = FileChange.append("M.md", b"# Notes\n", SECTION)
+
+    with pytest.raises(Conflict, match="has changed since"):
+        change.reverted_in(change.after.replace(b"one", b"two"))
+
+
+def test_nothing_is_appended_to_a_utf16_file():
+    with pytest.raises(Conflict, match="not UTF-8"):
+        FileChange.append("M.md", "# Notes".encode("utf-16"), SECTION)
+
+
+def test_an_amendment_does_not_bring_back_a_deleted_file():
+    change = FileChange.append("a.md", b"# Doc\n", SECTION, needs_file=True)
+
+    with pytest.raises(Conflict, match="no longer exists"):
+        change.applied_to(None)
+
+
+def test_the_diff_is_unified():
+    change = FileChange("a.md", b"one\ntwo\n", b"one\nthree\n")
+
+    assert change.diff == "--- a/a.md\n+++ b/a.md\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n"

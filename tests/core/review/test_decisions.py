@@ -1,0 +1,154 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.db import connection
+
+from core.errors import Conflict
+from core.review.changes import FileChange
+from core.review.decisions import approve_proposal, reject_proposal, undo_proposal
+from core.review.proposals import rebuild_proposal
+
+
+@pytest.fixture
+def reviewer(actor):
+    return actor("reviewer")
+
+
+def files_in(folder):
+    return {str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+
+def at_once(calls):
+    """Each call's result, or its Conflict."""
+    barrier = Barrier(len(calls))
+
+    def run(call):
+        barrier.wait()
+        try:
+            return call()
+        except Conflict as conflict:
+            return conflict
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
+
+
+def test_approval_creates_updates_and_deletes_and_undo_restores(make_proposal, reviewer, workspace):
+    before = {"kept.md": b"old\r\n", "gone.md": b"caf\xe9"}
+    for name, content in before.items():
+        (workspace / name).write_bytes(content)
+    proposal = make_proposal(
+        FileChange("a/new.md", None, b"new"),
+        FileChange("kept.md", before["kept.md"], b"newer"),
+        FileChange("gone.md", before["gone.md"], None),
+    )
+    assert files_in(workspace) == before
+
+    published = approve_proposal(proposal, actor=reviewer)
+    assert (published.status, published.decided_by) == ("published", "reviewer")
+    assert files_in(workspace) == {"a/new.md": b"new", "kept.md": b"newer"}
+
+    assert undo_proposal(proposal, actor=reviewer).status == "undone"
+    assert files_in(workspace) == before
+
+
+@pytest.mark.parametrize("decide", [approve_proposal, reject_proposal, undo_proposal])
+def test_a_contributor_cannot_decide(make_proposal, actor, decide):
+    with pytest.raises(PermissionDenied):
+        decide(make_proposal(), actor=actor("contributor"))
+
+
+def test_it_refuses_text_that_the_reviewer_has_not_seen(make_proposal, reviewer, workspace):
+    proposal = make_proposal()
+    rebuild_proposal(proposal, actor=reviewer)
+
+    with pytest.raises(Conflict, match="changed while you were reading"):
+        approve_proposal(proposal, actor=reviewer, revision=1)
+
+    assert files_in(workspace) == {}
+
+
+def test_a_rejected_proposal_cannot_be_approved_until_it_is_reopened(make_proposal, reviewer):
+    proposal = reject_proposal(make_proposal(), actor=reviewer, reason="Known.")
+
+    with pytest.raises(Conflict, match="reviewer has already rejected"):
+        approve_proposal(proposal, actor=reviewer)
+
+    rebuild_proposal(proposal, actor=reviewer)
+    assert approve_proposal(proposal, actor=reviewer).status == "published"
+
+
+def test_a_changed_base_makes_it_stale_until_it_is_rebuilt(make_proposal, reviewer, workspace):
+    proposal = make_proposal(FileChange("a.md", None, b"a"), FileChange("b.md", None, b"b"))
+    (workspace / "b.md").write_text("by hand")
+
+    with pytest.raises(Conflict, match=r"b\.md was created after"):
+        approve_proposal(proposal, actor=reviewer)
+    proposal.refresh_from_db()
+    assert (proposal.status, files_in(workspace)) == ("stale", {"b.md": b"by hand"})
+
+    rebuilt = rebuild_proposal(proposal, actor=reviewer)
+    assert "-by hand" in rebuilt.changes.get(path="b.md").file.diff
+    assert approve_proposal(proposal, actor=reviewer, revision=2).status == "published"
+
+
+def test_an_append_goes_onto_the_file_as_it_is_now(make_proposal, reviewer, workspace):
+    proposal = make_proposal(FileChange.append("M.md", None, "## Ours\n"))
+    (workspace / "M.md").write_text("## Theirs\n")
+
+    approve_proposal(proposal, actor=reviewer)
+    assert (workspace / "M.md").read_text() == "## Theirs\n\n## Ours\n"
+
+    undo_proposal(proposal, actor=reviewer)
+    assert (workspace / "M.md").read_text() == "## Theirs\n"
+
+
+def test_undo_touches_nothing_if_one_file_changed_since(make_proposal, reviewer, workspace):
+    proposal = make_proposal(FileChange("a.md", None, b"a"), FileChange("b.md", None, b"b"))
+    approve_proposal(proposal, actor=reviewer)
+    (workspace / "b.md").write_text("improved")
+
+    with pytest.raises(Conflict, match=r"b\.md has changed since"):
+        undo_proposal(proposal, actor=reviewer)
+
+    proposal.refresh_from_db()
+    assert (proposal.status, len(files_in(workspace))) == ("published", 2)
+
+
+def test_a_failed_write_takes_back_the_others_and_can_be_retried(
+    make_proposal, reviewer, workspace
+):
+    proposal = make_proposal(FileChange("a.md", None, b"a"), FileChange("docs/b.md", None, b"b"))
+    (workspace / "docs").touch()
+
+    with pytest.raises(Conflict, match=r"Cannot write docs/b\.md"):
+        approve_proposal(proposal, actor=reviewer)
+    assert files_in(workspace) == {"docs": b""}
+
+    (workspace / "docs").unlink()
+    assert approve_proposal(proposal, actor=reviewer).status == "published"
+
+
+@pytest.mark.usefixtures("worker")
+def test_reviewers_clicking_at_once_publish_once(make_proposal, reviewer, workspace):
+    proposal = make_proposal(FileChange.append("M.md", None, "## Once\n"))
+
+    results = at_once([lambda: approve_proposal(proposal, actor=reviewer)] * 6)
+
+    assert sum(isinstance(result, Conflict) for result in results) == 5
+    assert (workspace / "M.md").read_text() == "## Once\n"
+
+
+def test_appends_approved_at_once_all_land(worker, make_proposal, reviewer, workspace):
+    sections = [f"## Lesson {number}\n" for number in range(6)]
+    proposals = [make_proposal(FileChange.append("M.md", None, each)) for each in sections]
+
+    at_once([lambda each=each: approve_proposal(each, actor=reviewer) for each in proposals])
+    worker.finish()
+
+    lines = (workspace / "M.md").read_text().splitlines(keepends=True)
+    assert sorted(line for line in lines if line.strip()) == sections
