@@ -41,10 +41,8 @@ class ModelEngine:
 
     def extract(self, excerpt: Conversation, hint: str) -> Solution:
         extraction = self._ask(prompts.EXTRACT, schemas.Extraction, hint, self._fenced(excerpt))
-        if not extraction.solved:
+        if not extraction.solved or extraction.solution is None:
             raise NothingSolved(extraction.outcome.strip() or "No fix was applied and kept.")
-        if extraction.solution is None:
-            raise AgentFailed("The model said that the problem was solved, but gave no solution.")
         return answers.checked_solution(extraction.solution, excerpt)
 
     def relate(

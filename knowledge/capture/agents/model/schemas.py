@@ -6,8 +6,9 @@ an answer that overshoots can still be trimmed.
 
 import re
 from collections.abc import Sequence
+from typing import Self
 
-from pydantic import BaseModel, Field, JsonValue, create_model
+from pydantic import BaseModel, Field, JsonValue, create_model, model_validator
 
 from knowledge.capture.agents.contract import (
     MAX_PREVENTION_ITEMS,
@@ -27,6 +28,13 @@ class Extraction(BaseModel):
     outcome: str = Field(description="How the work ended, in one sentence.")
     solved: bool = Field(description="A fix was applied and kept.")
     solution: Solution | None
+
+    @model_validator(mode="after")
+    def _solved_has_a_solution(self) -> Self:
+        # As a validation error, the contradiction earns the model a second try.
+        if self.solved and self.solution is None:
+            raise ValueError("it says that the problem was solved, but gave no solution")
+        return self
 
 
 class Prevention(BaseModel):

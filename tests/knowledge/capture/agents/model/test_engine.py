@@ -115,6 +115,12 @@ def test_an_empty_solution_fails_the_extractor(engine, model_server, solution, m
         engine.extract(EXCERPT, "")
 
 
+def test_a_model_that_claims_a_fix_without_giving_it_is_asked_again(engine, model_server):
+    model_server.on("Extraction", changed(EXTRACTION, solution=None), EXTRACTION)
+
+    assert engine.extract(EXCERPT, "") == SOLUTION
+
+
 def test_an_analysis_without_a_title_fails(engine, model_server):
     model_server.answer(changed(ANALYSIS, title=" "))
 
