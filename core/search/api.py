@@ -9,14 +9,20 @@ from rest_framework.response import Response
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from core.search.query import Hit, search
+from core.search.question import trimmed
 from core.search.sources import PAGE_URLS
 
 MAX_RESULTS = 100
 
 
+class QueryField(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        return trimmed(super().to_internal_value(data))  # A pasted log may hold NUL.
+
+
 class SearchQuerySerializer(serializers.Serializer[Any]):
-    q = serializers.CharField(
-        trim_whitespace=False, help_text="Words, an identifier or a pasted error."
+    q = QueryField(
+        allow_blank=True, trim_whitespace=False, help_text="Words, an identifier or a pasted error."
     )
     limit = serializers.IntegerField(min_value=1, max_value=MAX_RESULTS, default=10)
     kind = serializers.CharField(required=False, help_text="Only this kind, such as `doc`.")

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import yaml
 
 MAX_LENGTH = 20_000
+MAX_DEPTH = 10
 
 _BLOCK = re.compile(r"\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"^(?=[\w-]+:)", re.MULTILINE)
@@ -37,13 +39,24 @@ def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
 
 def _load(source: str) -> Fields | None:
     try:
+        if _is_too_deep(source):
+            return None
         # The base loader builds only strings, so `no` and `1.10` stay as they were typed.
-        loaded = yaml.load(source, yaml.BaseLoader) or {}
-    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+        loaded = yaml.load(source, yaml.CBaseLoader) or {}
+    except (yaml.YAMLError, UnicodeError):
         return None
     if not isinstance(loaded, dict):
         return None
     return {_tidy(key).lower(): _texts(value) for key, value in loaded.items()}
+
+
+def _is_too_deep(source: str) -> bool:
+    """Parsing stops here at once, where loading would recurse until the stack ran out."""
+    steps = (
+        isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        for event in yaml.parse(source, yaml.CBaseLoader)
+    )
+    return any(depth > MAX_DEPTH for depth in accumulate(steps))
 
 
 def _salvage(source: str) -> Fields:
