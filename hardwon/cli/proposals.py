@@ -21,7 +21,7 @@ def summary(proposal: Json) -> str:
     lines += [f"  - {reason}" for reason in proposal.get("reasons", [])]
     lines += ["", "Will write:" if proposal["status"] == "pending" else "Files:"]
     lines += [f"- {each['location']} ({ACTIONS[each['action']]})" for each in proposal["changes"]]
-    if routing != "DOC_ONLY" and proposal.get("memory_title"):
+    if proposal.get("memory_title"):
         lines.append(f'Memory section: "{proposal["memory_title"]}"')
     lines += [f"Warning: {warning}" for warning in proposal["warnings"]]
     if proposal["error"]:

@@ -9,7 +9,7 @@ from hardwon.cli.jobs import finished_job
 from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
 from hardwon.cli.proposals import listing, show_with_diffs
 
-OUTCOMES = {"approve": "published", "reject": "rejected", "undo": "undone"}
+OUTCOMES = {"approve": "published", "reject": "rejected", "undo": "undone", "rebuild": "pending"}
 IN_PROGRESS = ("publishing", "undoing")
 
 
@@ -18,6 +18,7 @@ IN_PROGRESS = ("publishing", "undoing")
 @click.option("--approve", is_flag=True, help="Publish it without asking.")
 @click.option("--reject", is_flag=True, help="Reject it.")
 @click.option("--undo", is_flag=True, help="Take a published one back.")
+@click.option("--rebuild", is_flag=True, help="Make a stale, rejected or undone one pending again.")
 @click.option(
     "--routing",
     type=click.Choice(list(ROUTINGS), case_sensitive=False),
@@ -29,12 +30,9 @@ IN_PROGRESS = ("publishing", "undoing")
 @click.option("--revision", type=int, help="Approve only if it is still at this revision.")
 @click.option("--reason", help="Why it is rejected.")
 @json_option
-def review(
-    number: int | None, approve: bool, reject: bool, undo: bool, as_json: bool, **options: object
-) -> None:
+def review(number: int | None, as_json: bool, **options: object) -> None:
     """List pending proposals, or show and decide the one with this NUMBER."""
-    flags = {"approve": approve, "reject": reject, "undo": undo}
-    decisions = [name for name, is_set in flags.items() if is_set]
+    decisions = [name for name in OUTCOMES if options.pop(name)]
     fields = {name: value for name, value in options.items() if value is not None}
     asking = not decisions and not as_json and sys.stdin.isatty() and sys.stdout.isatty()
     _check_usage(number, decisions, fields, asking=asking)
@@ -44,7 +42,7 @@ def review(
         _list_pending(client, as_json)
         return
     proposal = client.get(f"proposals/{number}/")
-    if not as_json and not (reject or undo):
+    if not as_json and decisions in ([], ["approve"]):
         show_with_diffs(proposal)
     if decisions:
         proposal = _decide(client, proposal, decisions[0], fields)
@@ -54,11 +52,13 @@ def review(
         _show_outcome(proposal)
     elif proposal["status"] == "pending":
         _offer_decision(client, proposal, fields, asking=asking)
+    elif proposal["status"] == "stale":
+        tell(f"\nRebuild it on today's files with `hardwon review {number} --rebuild`.")
 
 
 def _check_usage(number: int | None, decisions: list[str], fields: Json, *, asking: bool) -> None:
     if len(decisions) > 1:
-        raise click.UsageError("Give only one of --approve, --reject and --undo.")
+        raise click.UsageError("Give only one of --approve, --reject, --undo and --rebuild.")
     if number is None and (decisions or fields):
         raise click.UsageError("Give the proposal's NUMBER. `hardwon review` lists them.")
     for name in fields:

@@ -1,0 +1,95 @@
+import json
+import re
+import shutil
+
+import pytest
+
+from hardwon.cli import compound
+from tests.fixtures.server import SOLVED
+
+
+def test_it_shows_each_agent_then_the_suggestion_and_where_to_review(hardwon, connected):
+    result = hardwon("compound", "--transcript", SOLVED)
+
+    assert result.exit_code == 0
+    for agent in ["Context Analyzer", "Solution Extractor", "Category Classifier"]:
+        assert f"[ok] {agent}: " in result.stderr
+    assert "AI routing suggestion: " in result.stdout
+    assert connected.api.get("proposals/").json()["results"][0]["url"] in result.stdout
+    assert list(connected.workspace.iterdir()) == []
+
+
+def test_it_sends_stdin_and_the_hint(hardwon, connected):
+    arguments = ["the", "last", "fix", "--transcript", "-", "--json"]
+
+    job = json.loads(hardwon("compound", *arguments, input=SOLVED.read_bytes()).stdout)
+
+    assert job["status"] == "proposed"
+    assert connected.api.get(f"captures/{job['id']}/").json()["hint"] == "the last fix"
+
+
+def test_from_a_subfolder_it_names_and_sends_the_newest_conversation(
+    hardwon, connected, home, checkout, monkeypatch
+):
+    saved = home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(checkout)) / "1f.jsonl"
+    saved.parent.mkdir(parents=True)
+    shutil.copy(SOLVED, saved)
+    (checkout / "src").mkdir()
+    monkeypatch.chdir("src")
+
+    result = hardwon("compound")
+
+    assert result.stderr.splitlines()[0].endswith(str(saved))
+    assert "AI routing suggestion: " in result.stdout
+
+
+def test_with_no_conversation_it_says_where_it_looked(hardwon, connected, home):
+    result = hardwon("compound")
+
+    assert result.exit_code == 1
+    assert str(home / ".claude/projects") in result.stderr
+
+
+def test_it_sends_a_draft(hardwon, connected, draft):
+    result = hardwon("compound", "--draft", "-", input=json.dumps(draft).encode("utf-8-sig"))
+
+    assert draft["title"] in result.stdout
+
+
+def test_when_nothing_was_solved_it_says_why_and_succeeds(hardwon, connected):
+    talk = "User: The build fails with a linker error.\nAssistant: I cannot tell why yet.\n"
+
+    result = hardwon("compound", "--transcript", "-", input=talk)
+
+    assert result.exit_code == 0
+    assert re.fullmatch(r"Nothing proposed\. \w.+\n", result.stdout)
+
+
+def test_a_failed_job_exits_1_with_its_reason(hardwon, connected):
+    connected.workspace.rmdir()
+
+    result = hardwon("compound", "--transcript", SOLVED)
+
+    assert result.exit_code == 1
+    assert str(connected.workspace) in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "message"),
+    [
+        ("--transcript", b"", "empty"),
+        ("--draft", b"title: Not JSON", "not valid JSON"),
+        ("--draft", b'{"title": "Only this"}', "draft.fix: This field is required."),
+    ],
+)
+def test_bad_input_exits_1_with_its_cause(hardwon, connected, option, content, message):
+    result = hardwon("compound", option, "-", input=content)
+
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_a_file_past_the_limit_is_not_sent(hardwon, connected, monkeypatch):
+    monkeypatch.setattr(compound, "MAX_TRANSCRIPT_BYTES", SOLVED.stat().st_size - 1)
+
+    assert "larger than the limit" in hardwon("compound", "--transcript", SOLVED).stderr

@@ -1,0 +1,55 @@
+import json
+
+from hardwon.cli.connection import PROJECT_FILE, current_connection, tokens_file
+
+
+def settings_for(served, **changes):
+    settings = {"URL": served.server.url, "PROJECT": served.slug, "TOKEN": served.add_token()}
+    return {f"HARDWON_{name}": value for name, value in {**settings, **changes}.items()}
+
+
+def test_from_a_subfolder_it_connects_the_whole_repository(hardwon, served, checkout, monkeypatch):
+    (checkout / "src").mkdir()
+    monkeypatch.chdir("src")
+
+    result = hardwon("init", "--json", env=settings_for(served))
+
+    assert json.loads(result.stdout)["access"] == "reviewer"
+    assert json.loads((checkout / PROJECT_FILE).read_text())["project"] == served.slug
+
+
+def test_a_teammate_needs_only_a_token(hardwon, connected):
+    tokens_file().unlink()
+    token = connected.add_token("viewer")
+
+    result = hardwon("init", "--token", token)
+
+    assert "with viewer access" in result.stdout
+    assert current_connection().token == token
+
+
+def test_at_a_terminal_it_asks_and_does_not_show_the_token(terminal, served):
+    token = served.add_token()
+
+    screen = terminal(
+        "init", answers=[("Server", served.server.url), ("Project", served.slug), ("Token", token)]
+    )
+
+    assert current_connection().token == token
+    assert token not in screen
+
+
+def test_a_refused_token_saves_nothing(hardwon, served, checkout):
+    result = hardwon("init", env=settings_for(served, TOKEN="hw_wrong"))
+
+    assert result.exit_code == 1
+    assert "unknown or was revoked" in result.stderr
+    assert not (checkout / PROJECT_FILE).exists()
+    assert not tokens_file().exists()
+
+
+def test_an_address_that_is_not_the_servers_root_is_explained(hardwon, served):
+    result = hardwon("init", env=settings_for(served, URL=served.url))
+
+    assert result.exit_code == 1
+    assert "Check the address" in result.stderr

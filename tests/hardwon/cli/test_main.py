@@ -1,0 +1,54 @@
+import subprocess
+import sys
+
+import pytest
+
+from hardwon.cli.main import COMMANDS
+
+LIST_MODULES = """
+import sys
+from hardwon.cli.main import main
+main(sys.argv[1:], standalone_mode=False)
+print(*sys.modules)
+"""
+
+
+def modules_loaded_by(*arguments):
+    output = subprocess.check_output([sys.executable, "-c", LIST_MODULES, *arguments], text=True)
+    return set(output.splitlines()[-1].split())
+
+
+def test_no_command_loads_a_heavy_library_before_it_runs():
+    loaded = modules_loaded_by("--help")
+
+    assert {f"hardwon.cli.{name}" for name in COMMANDS} <= loaded
+    assert not loaded & {"django", "celery", "httpx"}
+
+
+def test_a_command_loads_no_other_command():
+    assert "hardwon.cli.review" not in modules_loaded_by("search", "--help")
+
+
+def test_a_client_command_runs_without_django_or_celery(connected):
+    assert modules_loaded_by("search", "pool") & {"django", "celery", "httpx"} == {"httpx"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("publish", "No such command"),
+        ("search", "Missing argument"),
+        ("compound --transcript missing.jsonl", "No such file"),
+        ("compound --transcript - --draft -", "not both"),
+        ("review --approve", "NUMBER"),
+        ("review 1 --approve --reject", "only one"),
+        ("review 1 --approve --reason no", "--reason goes with --reject"),
+        ("review 1 --routing both", "--routing goes with --approve"),
+        ("init --project shop", "Give --token"),
+    ],
+)
+def test_wrong_usage_exits_2_and_says_why(hardwon, arguments, message):
+    result = hardwon(*arguments.split())
+
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
