@@ -16,16 +16,16 @@ _SIGNS = {
         any_of(r"secrets?|credentials?|sanitiz\w+|redact\w*|attack\w*|passwords?|unescaped|untrusted"),
     ),
     "build-errors": (
-        any_of(r"builds?|compil\w+|linker|bundl\w+|webpack|vite|tsc|TS\d{4}|gradle|maven|cmake|goreleaser|hatch|pyproject\.toml|package\.json|Dockerfile|ModuleNotFoundError|ImportError|No module named|Cannot find module|ERESOLVE|undefined reference|toolchain"),
-        any_of(r"install\w*|dependenc\w+|packages?|CI|versions?|configuration|release|npm|pip|cargo|imports?|architecture|undefined:|lockfile"),
+        any_of(r"build(?:s? (?:fail|err|br)\w*)|(?:go|run|cargo|docker|the|production) build|compil\w+|linker|bundl\w+|webpack|vite|tsc|TS\d{4}|gradle|maven|cmake|goreleaser|hatch|pyproject\.toml|package\.json|Dockerfile|ModuleNotFoundError|ImportError|No module named|Cannot find module|ERESOLVE|undefined reference|toolchain"),
+        any_of(r"builds?|install\w*|dependenc\w+|packages?|CI|versions?|configuration|release|npm|pip|cargo|imports?|architecture|undefined:|lockfile"),
     ),
     "code-quality": (
-        any_of(r"\w*lint\w*|ruff|mypy|clippy|flaky|hard-?coded|dead code|unused|refactor\w*|code smell"),
+        any_of(r"\w{0,12}lint\w*|flake8|goconst|staticcheck|errcheck|ruff|mypy|clippy|flaky|hard-?coded|dead code|unused|refactor\w*|code smell"),
         any_of(r"duplicat\w+|mock\w*|tests?|assert\w*|deprecat\w+|naming|formatting|comments?|fixtures?"),
     ),
     "integration-issues": (
         any_of(r"APIs?|HTTPS?|CORS|webhooks?|OAuth|SDK|endpoints?|protocol|gRPC|third-party|ECONN\w+|connection (?:refused|reset|pool)|proxy|TLS|SSL|certificates?|status [45]\d\d|40[1345]|429|50[234]|MCP|DNS"),
-        any_of(r"requests?|responses?|servers?|clients?|remote|network|time-?outs?|upstream|database|connect\w*|library|plugins?|services?|headers?|transport|tokens?|postgres\w*|redis|nginx|docker|sqlite"),
+        any_of(r"requests?|responses?|servers?|clients?|remotes?|advertisement|network|time-?outs?|upstream|database|connect\w*|library|plugins?|services?|headers?|transport|tokens?|postgres\w*|redis|nginx|docker|sqlite"),
     ),
     "workflow": (
         any_of(r"git (?:status|push|pull|rebase|merge|commit|checkout|stash|gc|fetch|clone)|merge conflicts?|worktrees?|GitHub Actions|workflows?|pre-commit|CRLF|pull requests?"),
@@ -33,7 +33,7 @@ _SIGNS = {
     ),
     "logic-errors": (
         any_of(r"(?:Type|Key|Index|Attribute|Name|Value|Assertion|ZeroDivision|Reference|UnboundLocal|Recursion)Error|NullPointer\w*|nil pointer|off[- ]by[- ]one|race|deadlock|infinite loop|edge case|logic|panic\w*|time ?zones?"),
-        any_of(r"wrong|incorrect\w*|returns?|conditions?|null|nil|undefined|empty|order|state|pars\w+|calculat\w+|compar\w+|loop|instead of|never|twice|missing|crash\w*|silently|bug|function|checks?|only|always|stale|behaviour|slow\w*"),
+        any_of(r"wrong|incorrect\w*|returns?|conditions?|null|nil|undefined|empty|order|state|pars\w+|calculat\w+|compar\w+|loop|instead of|never|twice|missing|crash\w*|silently|bug|function|checks?|only|always|stale|behaviour|slow\w*|method|exception|\w+\.(?:py|go|[jt]sx?|rs|rb|java|kt|cs|c|cpp|php|swift|sh)"),
     ),
 }
 _CATEGORY_FILLER = {"issu", "error", "problem", "bug"}
@@ -52,7 +52,7 @@ def classify(description: str, categories: Sequence[str], hint: str) -> Classifi
     scores = {name: known[name] if name in known else _own_category(name, text) for name in categories}
     if not any(scores.values()):
         raise AgentFailed("Nothing in the problem's description points to one of the categories.")
-    slug = slugify(re.split(r"\. (?=[A-Z`])", description)[0]) or slugify(hint)
+    slug = slugify(re.sub(r" \(\S+\)$", "", description.split(". ")[0])) or slugify(hint)
     if not slug:
         raise AgentFailed("The problem's description has no words to make a file name from.")
     return Classification(category=max(scores, key=lambda name: scores[name]), slug=slug)
@@ -75,6 +75,6 @@ def slugify(text: str) -> str:
         if len("-".join([*kept, word])) > MAX_SLUG:
             break
         kept.append(word)
-    while len(kept) > 1 and kept[-1] in ("not", "no", "cannot"):
+    while len(kept) > 1 and kept[-1] in ("not", "no", "cannot", "such", "doesnt", "fails"):
         kept.pop()
     return "-".join(kept)

@@ -8,7 +8,12 @@ from knowledge.capture.agents.offline.evidence.commands import purposes
 from knowledge.capture.agents.offline.evidence.edits import is_test
 from knowledge.capture.agents.offline.faults import faults_in
 from knowledge.capture.agents.offline.language.errors import message_of, weigh
-from knowledge.capture.agents.offline.language.markup import clip, code, inert
+from knowledge.capture.agents.offline.language.markup import clip, code, code_spans, inert
+
+_SWAP = re.compile(
+    r"(?P<new>`[^`]+`) (?:instead of|rather than) (?P<old>`[^`]+`)"
+    r"|(?:from|[Rr]eplaced?) (?P<was>`[^`]+`) (?:to|with) (?P<by>`[^`]+`)"
+)
 
 
 def plan_prevention(brief: PreventionBrief) -> Prevention:
@@ -16,8 +21,11 @@ def plan_prevention(brief: PreventionBrief) -> Prevention:
     place = code(files[0]) if files else "this code"
     evidence = " ".join([*brief.symptoms, brief.root_cause, brief.fix_summary])
     habits = [fault.habit.format(place=place) for fault in faults_in(evidence)[:2]]
-    items = [*brief.stated_advice, *habits, _keep_fix(brief, files), _check(brief, files, place)]
-    checklist = [inert(item) for item in dict.fromkeys(items) if item][:MAX_PREVENTION_ITEMS]
+    found = [*brief.stated_advice, *habits, _apply_fix(brief, files), _similar_code(brief), _check(brief, files, place)]
+    items = [item for item in dict.fromkeys(found) if item]
+    if len(items) < 2:
+        items.append(_new_check(brief, files))
+    checklist = [inert(item) for item in items[:MAX_PREVENTION_ITEMS]]
     return Prevention(checklist=checklist, memory_bullets=_bullets(brief, [*brief.stated_advice, *habits]))
 
 
@@ -26,15 +34,26 @@ def _error(brief: PreventionBrief) -> str:
     return code(clip(message_of(first), 90)) if weigh(first) else ""
 
 
-def _keep_fix(brief: PreventionBrief, files: list[str]) -> str:
-    if not brief.key_snippet:
-        return ""
-    snippet, error = code(brief.key_snippet), _error(brief)
+def _apply_fix(brief: PreventionBrief, files: list[str]) -> str:
+    snippet = code(brief.key_snippet)
     if "remedy" in purposes(brief.key_snippet):
-        return f"If {error or 'it'} comes back, start with {snippet}."
-    if not files:
-        return f"Use {snippet} wherever the same set-up is repeated."
-    return f"Keep {snippet} when reworking this code, and look for other places that need the same."
+        return f"If the problem comes back, start with {snippet}."
+    if swap := _SWAP.search(brief.fix_summary):
+        new, old = swap["new"] or swap["by"], swap["old"] or swap["was"]
+        return f"Look for other uses of {old} that need {new} too."
+    if not brief.key_snippet or len(brief.key_snippet) > 90 or ":=" in brief.key_snippet:
+        return ""
+    sources = [name for name in files if not is_test(name)] or files
+    if len(sources) == 1:
+        return f"When changing {code(sources[0])}, keep {snippet}: the fix depends on it."
+    return f"Follow {snippet} wherever the same situation comes up."
+
+
+def _similar_code(brief: PreventionBrief) -> str:
+    """A library call that the cause blames is probably made elsewhere too."""
+    calls = (span for span in code_spans(brief.cause_summary) if re.fullmatch(r"[a-z]\w+\.\w+(?:\(\))?", span))
+    call = next((span for span in calls if span.endswith(")") or span.split(".")[1][0].isupper()), "")
+    return f"Review the other uses of {code(call)} for the same mistake." if call else ""
 
 
 def _check(brief: PreventionBrief, files: list[str], place: str) -> str:
@@ -44,10 +63,15 @@ def _check(brief: PreventionBrief, files: list[str], place: str) -> str:
         return f"Run {code(brief.check)} before merging a change to {place}{cover}."
     if brief.check:
         return f"Use {code(brief.check)} to tell whether the problem is back."
-    symptom = _error(brief) or f"“{brief.title}”"
-    if not brief.verified:
-        return f"Repeat what led to {symptom} once, since nothing has confirmed the fix yet."
-    return f"Add a test or an alert that would catch {symptom}; only a manual check has so far."
+    if tests:
+        return f"Run the tests in {code(tests[0])} before pushing a change to what they cover." if tests == files else f"Keep the case in {code(tests[0])} that covers this."
+    return ""
+
+
+def _new_check(brief: PreventionBrief, files: list[str]) -> str:
+    error = _error(brief)
+    symptom = error if error and "…" not in error else f"“{brief.title}”"
+    return f"Add a check{f' of {code(files[0])}' if files else ''} that reproduces {symptom}, so that it cannot return unnoticed."
 
 
 def _bullets(brief: PreventionBrief, rules: list[str]) -> list[MemoryBullet]:

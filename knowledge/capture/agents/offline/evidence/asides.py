@@ -8,6 +8,7 @@ from knowledge.capture.agents.offline.evidence.said import fresh, sentences, sta
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.markup import as_sentence, without_code
 from knowledge.capture.agents.offline.language.passages import Passage
+from knowledge.capture.agents.offline.language.verbs import BASE
 from knowledge.capture.agents.offline.language.words import topic
 from knowledge.capture.transcripts.conversation import Entry
 
@@ -18,6 +19,7 @@ _REFERENCE = re.compile(
     r"https://[\w.-]+/[\w./-]{1,200}?/(?:pull|issues?|merge_requests|browse)/(?:[A-Z]+-)?\d+"
 )
 _OFFERS_ADVICE = re.compile(r"(?i)\b(?:prevent|avoid|recommend)\w*[^.]{0,40}:$")
+_URGES = re.compile(rf"(?i)^\W*(?:{BASE}|run|check|test|don't|do not|always|never) |\bshould\b")
 _FIXED = re.compile(r"(?:Fixed|Resolved) (?:the |an? )?(.{15,90}?)(?: by | in `|:|\.$| [—–-] |$)")
 
 
@@ -25,7 +27,9 @@ def find_advice(said: Sequence[Passage], used: Sequence[Passage]) -> list[str]:
     advice, listing = [], False
     for passage in said:
         listing = bool(_OFFERS_ADVICE.search(passage.text)) or (listing and passage.bullet)
-        given = cues.ADVICE_HEADING.search(passage.heading) or cues.ADVICE.search(without_code(passage.text))
+        prose = without_code(passage.text)
+        headed = cues.ADVICE_HEADING.search(passage.heading) and (passage.heading == "lesson" or _URGES.search(prose))
+        given = headed or cues.ADVICE.search(prose)
         if (listing or given) and not passage.text.endswith(":") and len(topic(passage.text)) > 3:
             advice.append(passage)
     return [as_sentence(passage.text) for passage in fresh(statements(advice), used)][:MAX_ADVICE]

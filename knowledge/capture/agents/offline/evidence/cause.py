@@ -9,18 +9,24 @@ from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.markup import code_spans, without_code
 from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.language.voice import instruction
-from knowledge.capture.agents.offline.language.words import identifiers, topic
+from knowledge.capture.agents.offline.language.words import coverage, identifiers, topic
 from knowledge.capture.transcripts.conversation import Entry
 
-PLAUSIBLE = 2.5
+PLAUSIBLE = 2.0
 CONVINCING = 4.5
 MAX_CAUSE = 800
 MAX_LISTED_CAUSE = 1400
 
 _REFERS_BACK = re.compile(r"(?:This|That|These|Those|It|They|Which|Both|Therefore|Instead)\b")
+_ANNOUNCES = re.compile(
+    r"(?i)\b(?:found|see|understand|identified) (?:it|(?:the|a) (?:\w+ )?(?:issue|problem|bug|cause|weakness))"
+    r"|turn(?:s|ed) out|that explains"
+)
+_LOOKS_AHEAD = re.compile(r"^Need to|\bwill (?:be|now)\b|^You can\b")
+_PAST_TENSE = re.compile(r"\b(?:was|were|had|did|previously|used to)(?:n't)?\b")
 _ASIDE = re.compile(
     r"(?i)pre-?existing|unrelated|not related|n['’]t the (?:cause|issue|problem)|^(?:option|note)\b"
-    r"|not the (?:cause|issue|problem)|^(?:check|verify|confirm|see|try|if you)\b|\bwould\b"
+    r"|not the (?:cause|issue|problem)|^(?:need to|check|verify|confirm|see|try|if you)\b|\bwould\b"
 )
 
 
@@ -31,6 +37,7 @@ class Clues:
     problem: str
     fix: str
     beside_fix: frozenset[int]  # Ids of the replies just before the fix and after it.
+    fixed_at: int  # Id of the first step of the fix.
     disproved: frozenset[int]  # Ids of replies whose fix then failed.
 
 
@@ -44,9 +51,10 @@ def find_cause(entries: Sequence[Entry], clues: Clues) -> tuple[list[Passage], f
     best, cause = runs[0]
     for score, run in runs[1:3]:
         room = MAX_CAUSE - sum(len(passage.text) for passage in cause)
-        more = fresh(run, [Passage(" ".join(passage.text for passage in cause), 0)])
-        if score >= max(CONVINCING - 0.5, 0.6 * best) and room > 300 and run[0] in more:
-            cause = sorted([*cause, *within(more, room)], key=lambda passage: passage.source)
+        known = topic(" ".join(passage.text for passage in cause))
+        adds = coverage(topic(" ".join(passage.text for passage in run)), known) < 0.4
+        if score >= max(CONVINCING, 0.6 * best) and room > 400 and adds:
+            cause = sorted([*cause, *within(fresh(run, cause), room)], key=lambda p: p.source)
     return cause, best
 
 
@@ -69,9 +77,10 @@ class _Scorer:
 
     def best_run(self, entry: Entry) -> tuple[float, list[Passage]] | None:
         """The message's most explanatory sentence, with the neighbours that belong to it."""
-        raw = {p.block for p in sentences(entry) if cues.NAMES_CAUSE.search(p.text)}
+        announced = {p.block for p in sentences(entry) if _ANNOUNCES.search(p.text)}
         said = list(statements(sentences(entry)))
-        scores = [self._score(passage, passage.block in raw) for passage in said]
+        first = {passage.block: passage for passage in reversed(said)}
+        scores = [self._score(p, p.block in announced and p is first[p.block]) for p in said]
         if not scores or max(scores) <= 0:
             return None
         seed = scores.index(max(scores))
@@ -88,12 +97,15 @@ class _Scorer:
             return 0.0
         cue = (
             2.5 * (named or bool(cues.CAUSE_HEADING.search(passage.heading)))
-            + 1.0 * (announced and not named)
+            + 2.0 * (announced and not named)
             + 1.0 * bool(re.search(r"problem|issue|bug", passage.heading))
             + 1.0 * bool(cues.EXPLAINS.search(prose))
             + 1.0 * bool(cues.NAMES_FAULT.search(prose))
         )
-        if not cue:
+        beside = passage.source in self.clues.beside_fix
+        # After the fix, the present tense describes the new code.
+        after = passage.source > self.clues.fixed_at and not _PAST_TENSE.search(prose)
+        if not (cue or beside) or (after and cue < 2):
             return 0.0
         names = identifiers(passage.text) & self.names
         quoted = [s for s in code_spans(passage.text) if s in self.clues.fix or s in self.clues.problem]
@@ -102,7 +114,8 @@ class _Scorer:
             + 0.5 * min(3, len(names) + len(quoted))
             + 0.2 * min(4, len(words & self.problem))
             + 0.15 * min(4, len(words & self.fix))
-            + 1.0 * (passage.source in self.clues.beside_fix)
+            + 1.2 * beside
+            - 1.0 * bool(re.search(r"\b(?:should|will|need to)\b", prose))
             - 1.5 * (passage.source in self.clues.disproved)
             - 0.7 * bool(cues.HEDGE.search(prose))
             - 1.0 * (len(words) < 5)
@@ -120,11 +133,11 @@ def _grow(said: list[Passage], seed: int) -> list[int]:
 
     def belongs(index: int, neighbour: Passage) -> bool:
         passage = said[index]
-        if _is_outcome(passage) or passage.heading != centre.heading:
+        if _is_outcome(passage) or passage.heading != centre.heading or _LOOKS_AHEAD.search(passage.text):
             return False
         adjoining = abs(passage.block - neighbour.block) == 1
         in_list = passage.bullet and adjoining and (neighbour.bullet or neighbour.text.endswith(":"))
-        chain = in_list and (headed or not centre.bullet or said[seed - 1].text.endswith("chain:"))
+        chain = in_list and (headed or not centre.bullet)
         return passage.block == neighbour.block or chain or (headed and adjoining)
 
     start = end = seed

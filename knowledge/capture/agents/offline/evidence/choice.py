@@ -4,6 +4,8 @@ from knowledge.capture.agents.contract import NothingSolved
 from knowledge.capture.agents.offline.evidence.episodes import Episode, split_episodes
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.evidence.investigation import NO_PROBLEM, investigate
+from knowledge.capture.agents.offline.language import cues
+from knowledge.capture.agents.offline.language.words import TROUBLE_WORDS, coverage, terms, topic
 from knowledge.capture.transcripts.conversation import Conversation
 
 MIN_RELEVANCE = 0.25
@@ -15,9 +17,10 @@ def hinted_episodes(episodes: list[Episode], hint: str) -> list[Episode]:
     if not hint.strip():
         return []
     # On equal words, a reported problem is likelier meant than a request or a stray failure.
+    request = 0.65 if _speaks_of_trouble(hint) else 0.85
     scored = [
-        (episode.relevance(hint) * (1.0 if episode.strength else 0.85), episode)
-        for episode in episodes
+        (e.relevance(hint) * (1.0 if e.strength else 0.85 if e.incidental else request), e)
+        for e in episodes
     ]
     scored.sort(key=lambda pair: -pair[0])
     return [e for score, e in scored if score >= max(MIN_RELEVANCE, 0.85 * scored[0][0])]
@@ -42,9 +45,15 @@ def find_solved_problem(conversation: Conversation, hint: str) -> Findings:
     return max(solved, key=lambda pair: pair[0])[1]
 
 
+def _speaks_of_trouble(hint: str) -> bool:
+    return bool(terms(hint) & TROUBLE_WORDS or cues.BREAKAGE.search(hint) or cues.NAMES_FAULT.search(hint))
+
+
 def _is_named(episode: Episode, hint: str) -> bool:
-    """A hint about a feature also fits the failures met while building it, but less closely."""
-    return episode.relevance(hint) >= 0.5
+    """A hint that names a feature also fits the failures met while building it; that is not enough."""
+    errors = " ".join(failure.headline for _, failure in episode.failures())
+    quotes_error = coverage(topic(hint), topic(errors)) >= 0.6
+    return episode.relevance(hint) >= 0.5 and (quotes_error or _speaks_of_trouble(hint))
 
 
 def _merit(episode: Episode, findings: Findings) -> float:

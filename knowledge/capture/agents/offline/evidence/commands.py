@@ -86,12 +86,14 @@ def essence(command: str, *wanted: Purpose) -> str:
     """The part worth repeating: no `cd`, no `| tail`, and only the `wanted` steps if it has any."""
     every = [step for step in steps(command) if not step.startswith(("cd ", "echo ", "#"))]
     chosen = [step for step in every if _step_purpose(step) in (wanted or (*CHECKS, "run"))]
-    return re.sub(r"^/(?:run|test) ", "", " && ".join(chosen or every))
+    return " && ".join(re.sub(r"^(?:/run|/test|do|then) ", "", step) for step in chosen or every)
 
 
 def program(command: str) -> str:
     """The tool and its subcommand, such as "git status" or "npm run build"."""
     words = _PREAMBLE.sub("", essence(command).split(" && ")[-1]).split()
+    if re.fullmatch(r"go run|python3? -m|(?:uv|poetry) run|bundle exec", " ".join(words[:2])):
+        words = [words[2].removeprefix("./cmd/"), *words[3:]] if words[2:] else words
     name = words[:1]
     for word in words[1:3]:
         if not re.fullmatch(r"[a-z][\w:-]*", word):

@@ -20,11 +20,8 @@ class Region:
     after: list[str]
     line: int | None  # Of its first line.
 
-    def absorb(self, later: "Region") -> bool:
-        """Apply a later edit, if what it replaces overlaps these lines."""
-        offset = _overlap(self.after, later.before)
-        if offset is None:
-            return False
+    def absorb(self, later: "Region", offset: int) -> None:
+        """Apply a later edit whose lines start `offset` lines into these."""
         head = later.before[: max(0, -offset)]
         tail = later.before[len(self.after) - offset :]
         start = max(0, offset)
@@ -32,7 +29,6 @@ class Region:
         self.before = head + self.before + tail
         self.after = whole[:start] + later.after + whole[start + len(later.before) :]
         self.line = later.line - start if later.line and later.line > start else self.line
-        return True
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,11 @@ def net_changes(edits: Sequence[Entry]) -> list[FileChange]:
     for path, series in by_path.items():
         regions: list[Region] = []
         for region in (region for edit in series for region in _regions(edit)):
-            if not any(known.absorb(region) for known in reversed(regions[-MAX_OPEN_REGIONS:])):
+            fits = [(_overlap(r.after, region.before), r) for r in regions[-MAX_OPEN_REGIONS:]]
+            (shared, offset), known = max(fits, key=lambda fit: fit[0], default=((0, 0), region))
+            if shared >= min(2, len(region.before)) > 0:
+                known.absorb(region, offset)
+            else:
                 regions.append(region)
         hunks = [hunk for region in regions for hunk in _hunks(region)]
         if hunks or not regions:
@@ -85,8 +85,8 @@ def _regions(edit: Entry) -> Iterator[Region]:
             )
 
 
-def _overlap(lines: list[str], wanted: list[str]) -> int | None:
-    """Where `wanted` starts relative to `lines`, if they agree wherever they overlap."""
+def _overlap(lines: list[str], wanted: list[str]) -> tuple[int, int]:
+    """How many lines the two share, and where `wanted` then starts relative to `lines`."""
     # A formatter may have run between two edits.
     have = ["".join(line.split()) for line in lines]
     want = ["".join(line.split()) for line in wanted]
@@ -94,8 +94,8 @@ def _overlap(lines: list[str], wanted: list[str]) -> int | None:
     for offset in dict.fromkeys(position[line] - i for i, line in enumerate(want) if line in position):
         pairs = list(zip(have[max(0, offset) :], want[max(0, -offset) :], strict=False))
         if all(one == other for one, other in pairs):
-            return offset
-    return None
+            return sum(bool(one) for one, _ in pairs), offset
+    return 0, 0
 
 
 def _hunks(region: Region) -> Iterator[Hunk]:

@@ -22,7 +22,7 @@ MAX_TURNS_WITHOUT_FIX = 8
 MAX_INCIDENT_ENTRIES = 40
 
 
-@dataclass
+@dataclass(eq=False)
 class Episode:
     work: list[Entry]  # From the report of the problem to the end of the work on it.
     strength: int  # How surely it opens with a problem; see `complaint_strength`.
@@ -48,7 +48,8 @@ class Episode:
     def relevance(self, hint: str) -> float:
         """How much of the hint it covers, from 0 to 1; the problem's own words count most."""
         wanted = topic(hint) or terms(hint)
-        errors = " ".join(failure.quote for _, failure in list(self.failures())[:3])
+        failures = list(self.failures())[:3] if self.strength or self.incidental else []
+        errors = " ".join(failure.quote for _, failure in failures)
         opening = self.opening.text[:3000]
         said = " ".join(
             f"{entry.path} {entry.text[:3000]}" for entry in self.work if entry.kind != "tool"
@@ -60,12 +61,23 @@ class Episode:
 def split_episodes(conversation: Conversation) -> list[Episode]:
     """Every turn lands in one episode; failures met along the way add episodes of their own."""
     episodes: list[Episode] = []
+    only_talk = all(entry.kind in ("prompt", "reply") for entry in conversation.entries())
     for turn in conversation.turns:
         if turn.entries and not (episodes and _join(episodes[-1], turn.entries)):
             first = turn.entries[0]
             strength = prompts.complaint_strength(first) if first.kind == "prompt" else 0
-            episodes.append(Episode(list(turn.entries), strength))
+            strength = strength or int(only_talk and prompts.is_observation(first))
+            shown = _unanswered_failure(episodes[-1]) if episodes and not prompts.is_request(first) else []
+            episodes.append(Episode([*turn.entries[:1], *shown, *turn.entries[1:]], 3 if shown else strength))
     return episodes + [incident for episode in episodes for incident in _incidents(episode)]
+
+
+def _unanswered_failure(episode: Episode) -> list[Entry]:
+    """A command that the person ran just before a prompt is what the prompt is about."""
+    last = (episode.talk or episode.work)[-1]
+    before = (episode.talk or episode.work)[-2:-1]
+    by_hand = not before or before[0].kind == "prompt"
+    return [last] if by_hand and failure_of(last) else []
 
 
 def _join(episode: Episode, entries: list[Entry]) -> bool:
@@ -92,7 +104,7 @@ def _join(episode: Episode, entries: list[Entry]) -> bool:
 
 def _join_request(episode: Episode, entries: list[Entry]) -> bool:
     """A question or a review becomes a problem when its answer names a bug that is then fixed."""
-    if episode.has_change() or not prompts.is_go_ahead(entries[0]):
+    if not prompts.is_go_ahead(entries[0]) or prompts.pasted_failure(entries[0]) or episode.has_change():
         return False
     answers = episode.of_kind("reply")[-1:]
     found_fault = any(cues.NAMES_CAUSE.search(e.text) or cues.BREAKAGE.search(e.text) for e in answers)
@@ -118,7 +130,8 @@ def _still_open(episode: Episode, prompt: Entry) -> bool:
         return False
     if prompts.is_go_ahead(prompt) or prompts.confirms(prompt):
         return True
-    if prompts.is_request(prompt) or prompts.pasted_failure(prompt):
+    another_report = prompts.complaint_strength(prompt) >= 2 and len(prompt.text) > 250
+    if prompts.is_request(prompt) or prompts.pasted_failure(prompt) or another_report:
         return _is_about(episode, prompt)
     return True
 

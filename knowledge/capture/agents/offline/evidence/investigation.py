@@ -1,5 +1,7 @@
 """Reading one episode: what was wrong, and whether a fix was applied and kept."""
 
+import re
+
 from knowledge.capture.agents.contract import NothingSolved
 from knowledge.capture.agents.offline.evidence import prompts
 from knowledge.capture.agents.offline.evidence.asides import find_advice, find_heading, find_references
@@ -14,8 +16,10 @@ from knowledge.capture.agents.offline.evidence.said import fresh, sentences
 from knowledge.capture.agents.offline.evidence.story import read_story
 from knowledge.capture.agents.offline.evidence.symptoms import find_symptom
 from knowledge.capture.agents.offline.evidence.verification import find_verification
+from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.passages import Passage
 
+_CLAIM = re.compile(r"I(?:'ve| have)? (?:now )?(?:fixed|updated|changed|added|removed|replaced|patched) .*(?:`|\.\w{1,4}\b)")
 NO_PROBLEM = (
     "The conversation reports no problem: it holds questions, a review or work on a feature. "
     "If a problem was solved along the way, name it in a hint."
@@ -25,27 +29,29 @@ NO_PROBLEM = (
 def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
     if not episode.of_kind("reply") and not episode.has_change():
         return _from_story(episode)
-    if not (episode.strength or episode.incidental):
+    if not (episode.strength or episode.incidental or hinted):
         raise NothingSolved(NO_PROBLEM)
     symptom = find_symptom(episode)
     rounds = split_rounds(episode, symptom.failure)
     held, remedy, end = _what_held(episode, rounds)
     everything = episode.work + episode.talk
     cause, certainty = _cause(episode, symptom, remedy, rounds, held)
+    if not held.steps and (own := next(filter(None, map(_own_fix, episode.of_kind("prompt")[1:])), None)):
+        cause = own.cause or cause
     verification = find_verification([e for e in everything if e.id > end], symptom)
     if episode.incidental:
         routine = symptom.failure is not None and is_slip(symptom.failure)
         if not hinted and (routine or certainty < CONVINCING or not verification.verified):
             raise NothingSolved(NO_PROBLEM)
-    elif not symptom.failure and not _is_a_fault(episode, symptom, remedy, certainty):
+    elif not (episode.strength and (symptom.failure or (cause and verification.kind == "person"))) and not _is_a_fault(episode, remedy, cause, certainty + hinted):
         raise NothingSolved(NO_PROBLEM)
     symptom.report = _apart_from(symptom, cause)
-    remedy.notes = [note for note in remedy.notes if note not in cause and fresh([note], cause)] or remedy.notes
+    remedy.notes = [note for note in remedy.notes if note not in cause] or ([] if remedy.changes or remedy.snippets else remedy.notes)
     replies = [p for entry in everything if entry.kind == "reply" and entry.id >= held.entries[0].id for p in sentences(entry)]
-    paths = [change.path for change in remedy.changes]
+    fixed = " ".join(" ".join(change.text for change in remedy.changes).split())
     return Findings(
         symptom=symptom,
-        attempts=find_attempts(rounds[: rounds.index(held)], symptom.failure, paths),
+        attempts=find_attempts(rounds[: rounds.index(held) + 1], symptom.failure, fixed, cause),
         cause=cause,
         remedy=remedy,
         verification=verification,
@@ -80,12 +86,26 @@ def _what_held(episode: Episode, rounds: list[Round]) -> tuple[Round, Remedy, in
         if remedy.changes or remedy.snippets:
             return last, remedy, last.steps[-1].id
     for prompt in (e for e in reversed(last.entries + episode.talk) if e.kind == "prompt" and e is not episode.opening):
-        if (own := read_story(prompt)) and not prompts.still_failing(prompt):
+        if not prompts.is_request(prompt) and not prompts.still_failing(prompt) and (own := _own_fix(prompt)):
             return last, own.remedy, prompt.id - 1
         offered = Round([entry for entry in last.entries if entry.id < prompt.id]).proposal
         if offered and prompts.confirms(prompt):
             return last, proposed_remedy(offered), offered.id
+    if not episode.of_kind("edit") and episode.strength > 1:
+        for reply in filter(_claims_fix, last.replies[-1:]):
+            return last, proposed_remedy(reply), reply.id
     raise NothingSolved(_why_unsolved(episode, rounds))
+
+
+def _own_fix(prompt: Entry) -> Findings | None:
+    """The person found the fix without help, and says that it worked."""
+    story = read_story(prompt)
+    return story if story and story.verification.verified else None
+
+
+def _claims_fix(reply: Entry) -> bool:
+    """The assistant says that it made the change, in a transcript that does not show its tools."""
+    return any(_CLAIM.match(passage.text) for passage in sentences(reply))
 
 
 def _setback_was_premature(tried: Round, last: Round) -> bool:
@@ -116,24 +136,33 @@ def _cause(
     episode: Episode, symptom: Symptom, remedy: Remedy, rounds: list[Round], held: Round
 ) -> tuple[list[Passage], float]:
     first = held.steps[0].id if held.steps else held.entries[-1].id
-    before = [reply.id for reply in held.replies if reply.id < first]
+    disproved = [r for r in rounds if r is not held and r.setback and r.setback.kind == "prompt"]
+    before = [
+        reply.id
+        for tried in rounds
+        if tried is held or (tried.steps and tried not in disproved)
+        for reply in [r for r in tried.replies if not tried.steps or r.id < tried.steps[0].id][-2:]
+    ]
     after = [entry.id for entry in episode.of_kind("reply") if entry.id > first]
     quote = symptom.failure.quote if symptom.failure else ""
     clues = Clues(
         problem=" ".join([quote, *(passage.text for passage in symptom.report)]),
         fix=" ".join(part.text[:3000] for part in [*remedy.changes[:5], *remedy.snippets]),
-        beside_fix=frozenset(before[-1:] + after[-1:]),
-        disproved=frozenset(r.id for tried in rounds[: rounds.index(held)] for r in tried.replies if tried.setback and tried.setback.kind == "prompt"),
+        beside_fix=frozenset(before + after[-1:]),
+        fixed_at=first,
+        disproved=frozenset(reply.id for tried in disproved for reply in tried.replies),
     )
     return find_cause(episode.work + episode.talk, clues)
 
 
-def _is_a_fault(episode: Episode, symptom: Symptom, remedy: Remedy, certainty: float) -> bool:
+def _is_a_fault(episode: Episode, remedy: Remedy, cause: list[Passage], certainty: float) -> bool:
     """With no error to show, the words must establish that something was wrong."""
-    if remedy.changes and all(is_document(change.path) for change in remedy.changes):
-        return episode.strength > 1 and certainty >= CONVINCING
-    if episode.strength > 1:
-        return bool(symptom.report or certainty)
+    only_documents = remedy.changes and all(is_document(c.path) for c in remedy.changes)
+    if episode.strength > 1 and not only_documents:
+        return bool(cause)
+    named = any(cues.NAMES_CAUSE.search(f"{p.heading} {p.text}") for p in cause)
+    if not episode.strength or only_documents:
+        return named and certainty >= CONVINCING + 2
     return certainty >= CONVINCING
 
 

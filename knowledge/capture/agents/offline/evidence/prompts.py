@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from knowledge.capture.agents.offline.language import cues
-from knowledge.capture.agents.offline.language.errors import LIKELY, Failure, bare, find_failure, weigh
+from knowledge.capture.agents.offline.language.errors import CERTAIN, LIKELY, MAX_LINE, SUMMARY, Failure, bare, find_failure, weigh
 from knowledge.capture.agents.offline.language.markup import without_code
 from knowledge.capture.agents.offline.language.passages import Passage, parse_message
 from knowledge.capture.agents.offline.language.verbs import BASE
@@ -28,21 +28,28 @@ _GO_AHEAD = re.compile(
 _CORRECTION = any_of(r"^no|instead|rather|revert|undo|not (?:what|right|correct|quite)|don['’]?t")
 _PLAN = re.compile(r"^# +(?:Plan: *)?(.+)", re.MULTILINE)
 _TYPED_COMMAND = re.compile(r"^(?:\S{0,60} ?[❯$%➜]|\[[^\]\n]{1,120}\]\$?) +([\w./][^\n]*(?:(?<=\\)\n[^\n]*)*)", re.MULTILINE)
-_QUOTED_ERROR = re.compile(r"[`\"“]([^`\"“”\n]{12,300})[`\"”]|(?<=\w[ :] )?\b(\w{1,60}(?:Error|Exception): [^\n]{5,300})|: ((?i:error|fatal|panic): [^\n]{5,300})")
+_QUOTED_ERROR = re.compile(r"[`\"“]([^`\"“”\n]{12,400})[`\"”]|\b(\w{1,60}(?:Error|Exception): [^\n]{5,300})|: ((?i:error|fatal|panic): [^\n]{5,300})")
+_LOG_LINE = re.compile(r"^[A-Z]{4,}(?::| \d)|\\$|\.{6}|^\s*\"\"\"|^\s{4,}(?![-*\d] ?)\S|^\s*[•⎿│]")
+_ANNOUNCES_ERROR = re.compile(r"(?i)\b(?:errors?|warnings?|fails?|failed|failing|crash\w*)\b")
 _NOT_PROSE = re.compile(r"^[\[$❯>{}<@#=+]|^at |^File \"|[{};]$|\t|   |^\S+:\d+|^\d{4}[-/]| [:=]= |^\S+ = ")
 
 
 @lru_cache(maxsize=256)
 def _own_words(text: str, source: int) -> tuple[Passage, ...]:
+    typed = "\n".join("" if _is_output(line) else line for line in text.splitlines())
     return tuple(
         passage
-        for passage in parse_message(text, source).passages
-        if not _NOT_PROSE.search(without_code(passage.text)) and not _is_output(passage.text)
+        for passage in parse_message(typed, source).passages
+        if not _NOT_PROSE.search(without_code(passage.text))
     )
 
 
 def _is_output(line: str) -> bool:
-    return weigh(line) > 0 and not (len(line.split()) > 8 and line.endswith((".", "?")))
+    if _LOG_LINE.search(line[:MAX_LINE].rstrip()):
+        return True
+    weight = weigh(without_code(line[:MAX_LINE]) if len(line.split()) > 8 else line)
+    is_sentence = len(line.split()) > 12 and re.match(r"[A-Za-z]+,? [a-z`]", line)
+    return weight > 0 and not is_sentence and not (weight == SUMMARY and len(line.split()) > 6)
 
 
 def own_words(prompt: Entry) -> tuple[Passage, ...]:
@@ -57,23 +64,44 @@ def _opening(prompt: Entry) -> list[str]:
 def plan_title(prompt: Entry) -> str:
     """The heading of a plan or a ticket that was pasted as the prompt."""
     heading = _PLAN.search(prompt.text[:300])
-    return heading[1].strip() if heading and "\n## " in prompt.text else ""
+    if not heading or "\n## " not in prompt.text or "\n## Running" in prompt.text:
+        return ""
+    return heading[1].strip()
 
 
 def pasted_failure(prompt: Entry) -> Failure | None:
+    return _pasted_failure(prompt.text)
+
+
+@lru_cache(maxsize=256)
+def _pasted_failure(text: str) -> Failure | None:
+    prompt = Entry(kind="prompt", text=text)
     message = parse_message(prompt.text, prompt.id)
     if plan_title(prompt):
         return find_failure("\n".join(s.text for s in message.snippets[:2] if s.language in ("", "text")))
-    prose = [passage.text for passage in own_words(prompt) if len(passage.text.split()) > 8]
-    lines = [line for line in prompt.text.splitlines() if not _holds_any(line, prose[:40])]
+    if "\ndiff --git " in prompt.text:
+        return None
+    lines = [line for line in prompt.text.splitlines() if not weigh(line) or _is_output(line)]
     failure = find_failure("\n".join(lines))
     if failure and (failure.weight >= LIKELY or failure.test):
         return _without_preface(failure)
-    return quoted_failure(prompt.text) or failure
+    return _quoted_failure(prompt.text) or _announced_output(prompt) or failure
 
 
-def _holds_any(line: str, sentences: list[str]) -> bool:
-    return any(sentence in line for sentence in sentences)
+def _announced_output(prompt: Entry) -> Failure | None:
+    """Output that looks like no error, but that the person introduces as one."""
+    typed = _TYPED_COMMAND.search(prompt.text[:5000])
+    snippets = parse_message(prompt.text, prompt.id).snippets
+    if typed:
+        intro, output = prompt.text[: typed.start()], prompt.text[typed.end() :]
+    elif snippets and snippets[0].language in ("", "text", "console"):
+        intro, output = prompt.text.partition("```")[0], snippets[0].text
+    else:
+        return None
+    lines = output.strip().split("\n\n")[0].split("```")[0].splitlines()[:6]
+    if not lines or not _ANNOUNCES_ERROR.search(intro[-200:]) or lines[0].endswith(("{", ";")):
+        return None
+    return Failure((bare(lines[0]),), "\n".join(line[:MAX_LINE] for line in lines), LIKELY, "")
 
 
 def _without_preface(failure: Failure) -> Failure:
@@ -82,15 +110,17 @@ def _without_preface(failure: Failure) -> Failure:
     return preface and find_failure(failure.quote.replace(preface[0], "", 1)) or failure
 
 
-def quoted_failure(text: str) -> Failure | None:
+def _quoted_failure(text: str) -> Failure | None:
     """An error that is quoted in the middle of a sentence."""
     for match in _QUOTED_ERROR.finditer(text[:5000]):
         quote = match[1] or re.split(r"\. | (?:when|whenever|after|every) ", match[2] or match[3])[0]
         introduced = re.search(
-            r"(?i)(?:error|fail\w* with|says?|saying|message|crash\w* with|died with|threw|throws)[: ]+$",
+            r"(?i)(?:error|fail\w* with|says?|saying|message|crash\w* with|died with|threw|throws|with)[:= ]+$",
             text[max(0, match.start() - 20) : match.start()],
         )
-        if " " in quote and (weigh(quote) >= LIKELY or introduced):
+        weight = weigh(quote)
+        sure = weight == CERTAIN or (introduced and (weight or "with" not in introduced[0] or len(introduced[0]) > 6))
+        if " " in quote and sure and "%" not in quote:
             return Failure((bare(quote),), quote, LIKELY, "")
     return None
 
@@ -107,10 +137,10 @@ def complaint_strength(prompt: Entry) -> int:
         return 2 if _ASKS_FOR_FIX.search(title) or cues.BREAKAGE.search(title) else 0
     opening = _opening(prompt)
     failure = pasted_failure(prompt)
-    if failure and not (opening and failure.weight < 3 and is_request(prompt)):
+    if failure and not (opening and failure.weight < CERTAIN and is_request(prompt)):
         return 3
     told = [text for text in opening if not _REQUEST.match(text) and not re.match(r"(?i)if |make sure", text)]
-    if is_request(prompt) and len(opening) > 4:
+    if is_request(prompt) and len(opening) > 4 or len(own_words(prompt)) > 60:
         return 0
     if any(cues.BREAKAGE.search(text) for text in told):
         return 2
@@ -123,6 +153,13 @@ def is_request(prompt: Entry) -> bool:
     return any(_REQUEST.match(text) for text in _opening(prompt)[:1])
 
 
+def is_observation(prompt: Entry) -> bool:
+    """It opens by stating how things are, which to an adviser usually means that they are wrong."""
+    first = next(iter(_opening(prompt)), "")
+    asks = re.match(r"(?i)how|what|which|can|could|should|is|are|do|I (?:want|need)|thanks", first)
+    return len(first.split()) > 4 and not asks and not is_request(prompt)
+
+
 def is_go_ahead(prompt: Entry) -> bool:
     return len(prompt.text) < 200 and bool(_GO_AHEAD.match(prompt.text))
 
@@ -133,7 +170,8 @@ def is_correction(prompt: Entry) -> bool:
 
 def still_failing(prompt: Entry) -> str:
     """The sentence in which the person says that the problem remains."""
-    return next((p.text for p in own_words(prompt)[:3] if cues.STILL_FAILING.search(p.text)), "")
+    said = (passage.text for passage in own_words(prompt)[:2] if len(passage.text) < 220)
+    return next((text for text in said if cues.STILL_FAILING.search(text[:90])), "")
 
 
 def confirms(prompt: Entry) -> bool:

@@ -1,7 +1,6 @@
 """The change that held: its edits and commands, and the words that describe it."""
 
 import re
-from pathlib import PurePosixPath
 
 from knowledge.capture.agents.offline.evidence.cause import tells_of_fix
 from knowledge.capture.agents.offline.evidence.commands import essence
@@ -19,6 +18,10 @@ from knowledge.capture.transcripts.conversation import Entry
 MAX_NOTES = 700
 MAX_SNIPPETS = 3
 
+_HOUSEKEEPING = re.compile(
+    r"(?i)^Added (?:the )?\S+ import\b|\bPR description|remains? (?:unchanged|the same)|\byou(?:'ve)? confirmed"
+    r"|^All .{0,30}(?:fixed|resolved)\W*$|^(?:fix|clean up) (?:the )?(?:lint|debug|remaining)"
+)
 _FILE_NAME = re.compile(r"`([\w./-]+\.[a-z]{1,5})`")
 
 
@@ -26,7 +29,7 @@ def applied_remedy(rounds: list[Round], last: Round, replies: list[Entry]) -> Re
     """`last` is the round that held, and `replies` are all that followed its first step."""
     summary = " ".join(reply.text for reply in replies[-2:])
     edits = [step for step in last.steps if is_kept_change(step)]
-    changes = _changes(rounds, {edit.path for edit in edits}, summary) if edits else []
+    changes = _changes(rounds, {edit.path for edit in edits}) if edits else []
     commands = [
         Snippet(essence(step.text, "remedy"), "sh", step.id, 0)
         for step in last.steps
@@ -53,18 +56,20 @@ def proposed_remedy(proposal: Entry) -> Remedy:
         for snippet in message.snippets
         if snippet.block < alternative and not _shows_old_code(lead_ins.get(snippet.block, ""))
     ]
-    return Remedy(notes=within(_fix_sentences(said), MAX_NOTES), snippets=snippets[:MAX_SNIPPETS])
+    introducing = [p for p in said if p.text.endswith(":") and any(s.block == p.block + 1 for s in snippets)]
+    notes = _fix_sentences(said) or [p for p in statements(introducing) if len(topic(p.text)) > 2]
+    return Remedy(notes=within(notes, MAX_NOTES), snippets=snippets[:MAX_SNIPPETS])
 
 
 def _shows_old_code(lead_in: str) -> bool:
     return bool(re.search(r"(?i)(?:currently|this line|problem is here|you have|error|instead of)[^.]{0,20}:$", lead_in))
 
 
-def _changes(rounds: list[Round], paths: set[str], summary: str) -> list[FileChange]:
-    """Files edited only in a failed round are left out, unless the summary counts them in."""
+def _changes(rounds: list[Round], paths: set[str]) -> list[FileChange]:
+    """What a person said did not help is left out; what a check found incomplete stays."""
     for tried in rounds:
-        if tried.setback and tried.setback.kind == "command":
-            paths |= {step.path for step in tried.steps if PurePosixPath(step.path).stem in summary or is_test(step.path)}
+        if tried.setback and tried.setback.kind != "prompt":
+            paths |= {step.path for step in tried.steps}
     edits = [e for tried in rounds for e in tried.entries if is_kept_change(e) and e.path in paths]
     changes = net_changes(edits)
     code = [change for change in changes if not is_document(change.path)]
@@ -73,7 +78,7 @@ def _changes(rounds: list[Round], paths: set[str], summary: str) -> list[FileCha
 
 def _is_named(command: Entry, summary: str) -> bool:
     step = essence(command.text, "remedy")
-    return step in summary or bool(re.search(r"^(?:git )?(?:rm|mv) |\b(?:install|add|get) \w", step))
+    return step in summary or bool(re.search(r"^(?:git )?(?:rm|mv) \S*/|\b(?:install|add|get) \w", step))
 
 
 def _named_file(replies: list[Entry]) -> str:
@@ -94,8 +99,12 @@ def _notes(before: list[Entry], after: list[Entry], done: str) -> list[Passage]:
         return []
     # Later messages know how it ended, so they win unless an earlier one says much more.
     best = max(enumerate(told), key=lambda pair: worth(pair[1]) * (1 + 0.5 * pair[0] / len(told)))[1]
-    plan = [p for p in instructions(sentences(before[-1]))][-1:] if before else []
-    return fresh([*plan, *best]) if worth(best) < 5 else best
+    plan = [p for reply in before[-2:] for p in instructions(sentences(reply))][-1:]
+    # "This change…" needs the change before it.
+    dangling = not best or best[0].bullet or re.match(r"Th(?:is|ese|at)\b|It\b", best[0].text)
+    if worth(best) < 5 or (dangling and not any(cues.DID_CHANGE.match(p.text) for p in best)):
+        return [*(fresh(plan, best) if best and not dangling else [p for p in plan if p not in best]), *best]
+    return best
 
 
 def _fix_sentences(said: list[Passage]) -> list[Passage]:
@@ -110,7 +119,8 @@ def _fix_sentences(said: list[Passage]) -> list[Passage]:
             listing = passage.block if continues or stated.text.endswith(":") else None
         elif announces or continues:
             listing = passage.block
-    kept = fresh(notes)
+    new = fresh(notes)
+    kept = [note for note in dict.fromkeys(notes) if note.bullet or note in new]
     return [
         note
         for note, following in zip(kept, [*kept[1:], None], strict=False)
@@ -130,4 +140,10 @@ def _is_note(passage: Passage, expected: bool) -> bool:
         return False
     if re.search(r"(?i)\b(?:you (?:might|may|could)|would|for future)\b|fix is working", prose):
         return False
-    return expected or tells_of_fix(passage) or bool(re.match(r"\W*\w+ing ", prose) and cues.ORDERS_CHANGE.match(prose))
+    if _HOUSEKEEPING.search(passage.text):
+        return False
+    if passage.bullet and not expected:
+        # An item of some other list: an option, or a step of how the code works.
+        done = re.split(r" [—–-] |: ", passage.text)[:2]
+        return any(map(cues.DID_CHANGE.match, done)) or bool(cues.FIX_HEADING.search(passage.heading)) or "`" in passage.text and tells_of_fix(passage)
+    return expected or tells_of_fix(passage) or bool(cues.ORDERS_CHANGE.match(prose))

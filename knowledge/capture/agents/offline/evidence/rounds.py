@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from knowledge.capture.agents.offline.evidence import prompts
 from knowledge.capture.agents.offline.evidence.commands import failure_of, is_remedy, passed, purposes
-from knowledge.capture.agents.offline.evidence.edits import is_kept_change, without_instruments
+from knowledge.capture.agents.offline.evidence.edits import is_kept_change, is_test, without_instruments
 from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.said import sentences
 from knowledge.capture.agents.offline.language import cues
@@ -15,7 +15,7 @@ from knowledge.capture.agents.offline.language.voice import instruction, reword
 from knowledge.capture.transcripts.conversation import Entry
 
 
-@dataclass
+@dataclass(eq=False)
 class Round:
     entries: list[Entry] = field(default_factory=list)
     steps: list[Entry] = field(default_factory=list)  # Edits and commands meant to mend.
@@ -53,8 +53,8 @@ def _is_step(entry: Entry) -> bool:
 
 def _is_setback(entry: Entry, current: Round, failure: Failure | None) -> bool:
     if entry.kind == "prompt":
-        tried = current.steps or current.proposal
-        undone = current.steps and all(step.outcome == "undone" for step in current.steps)
+        tried = current.steps or current.proposal or any(e.kind == "edit" for e in current.entries)
+        undone = current.steps and current.steps[-1].outcome == "undone"
         return bool(undone or (tried and (prompts.still_failing(entry) or _pasted_again(entry, current))))
     if not current.steps:
         return False
@@ -64,9 +64,10 @@ def _is_setback(entry: Entry, current: Round, failure: Failure | None) -> bool:
     if shown is None or not purposes(entry.text):
         return False
     if failure and failure.resembles(shown):
-        return True
-    # A slip that the compiler or the linter caught says nothing about the approach.
-    return "test" in purposes(entry.text) and not is_slip(shown) and not _mended(current)
+        return not is_slip(shown) or shown.headline == failure.headline
+    # A slip that a linter caught says nothing about the approach, nor does a test written to fail.
+    tests_first = all(is_test(step.path) for step in current.steps)
+    return "test" in purposes(entry.text) and not (is_slip(shown) or tests_first or _mended(current))
 
 
 def _pasted_again(prompt: Entry, current: Round) -> bool:
@@ -83,7 +84,7 @@ def _mended(current: Round) -> bool:
 
 def is_slip(failure: Failure) -> bool:
     return bool(
-        re.search(r"\.\w+:\d+:\d+|build failed|SyntaxError|error TS\d|error\[E\d", failure.quote)
+        re.search(r"^\S+\.\w+:\d+:\d+|build failed|SyntaxError|error TS\d|error\[E\d", failure.headline)
     )
 
 

@@ -14,7 +14,7 @@ from knowledge.capture.agents.offline.language.markup import as_sentence, withou
 from knowledge.capture.agents.offline.language.passages import Passage, parse_message
 from knowledge.capture.agents.offline.language.verbs import GERUND, PAST
 from knowledge.capture.agents.offline.language.voice import reword
-from knowledge.capture.agents.offline.language.words import any_of
+from knowledge.capture.agents.offline.language.words import any_of, topic
 from knowledge.capture.transcripts.conversation import Entry
 
 Role = Literal["symptom", "attempt", "cause", "fix", "proof", "advice", "open"]
@@ -29,23 +29,26 @@ _OPEN = any_of(
     r"no (?:fix|idea|solution)|still (?:open|investigating|broken|looking)|any ideas?|unresolved",
     r"(?:would|might|could|should|will) (?:probably )?(?:be to|fix|try|solve)|plan to|going to|maybe",
 )
-_CHANGED = re.compile(rf"(?i)\b(?:I|we)(?:['’]ve| have)?(?: \w+)? (?:{PAST}|ran)\b|^(?:after|once) (?:{GERUND})")
+_CHANGED = re.compile(rf"(?i)\b(?:I|we)(?:['’]ve| have)?(?: \w+)? (?:{PAST}|ran|(?!noticed|realized|realised|looked|checked|started|wanted|suspected|discovered|expected|needed)\w{{3,}}ed)\b|^(?:after|once) (?:{GERUND})")
 _JOINT = re.compile(
     r"(?i)(?:; |,? (?:and|so) |, )(?=(?:the fix (?:was|is)|(?:I |we )?(?:fixed|solved) (?:it|this)|it turn(?:ed|s) out))"
-    rf"|(?:; |, so )(?=(?:I|we) (?:{PAST})\b)"
+    rf"|(?:; |, (?:so|and) )(?=(?:I|we) (?:{PAST})\b|(?:{GERUND}) )"
 )
+_WORKED = re.compile(r"(?i)\w (?:fixed|solved|resolved) (?:it|this|that|the \w+)\W*$|brought (?:it|that|the \w+) down|(?:go|went) away")
+_BECAUSE = re.compile(r",? (?:because(?! of)|since(?= the ))\s")
 
 
 def read_story(prompt: Entry) -> Findings | None:
     """The findings, if the text tells of a problem and of a fix that was made."""
-    told = _assign_roles(_clauses(prompt))
+    told = _with_cause(_assign_roles(_clauses(prompt)))
 
     def parts(role: Role) -> list[Passage]:
         return [replace(p, text=reword(p.text)) for p, given in told if given == role and reword(p.text)]
 
-    fixes = parts("fix")
+    fixes = [passage for passage in parts("fix") if len(topic(passage.text)) > 1]
     failure = prompts.pasted_failure(prompt)
-    troubled = failure or parts("cause") or cues.BREAKAGE.search(prompt.text[:5000]) or cues.TELLS_FIX.search(prompt.text[:5000])
+    start = prompt.text[:5000]
+    troubled = failure or parts("cause") or cues.BREAKAGE.search(start) or cues.TELLS_FIX.search(start)
     if not fixes or not troubled or (told[-1][1] == "open" and not parts("proof")):
         return None
     snippets = [
@@ -53,14 +56,14 @@ def read_story(prompt: Entry) -> Findings | None:
         for snippet in parse_message(prompt.text, prompt.id).snippets
         if snippet.block > fixes[0].block and not find_failure(snippet.text)
     ]
-    proof = [*parts("proof"), *(p for p in fixes if cues.CONFIRMATION.search(p.text))]
+    proof = [p.text for p in parts("proof")] + ["" for p in fixes if _WORKED.search(p.text) or cues.CONFIRMATION.search(p.text)]
     heading = re.match(r"\s*#{1,2} +(.{10,120})", prompt.text)
     return Findings(
         symptom=Symptom(within(parts("symptom"), 700), failure, sources=[prompt.id]),
         attempts=_attempts(parts("attempt")),
-        cause=within(parts("cause"), 1000),
+        cause=within((p for p in parts("cause") if not p.text.endswith("it out.")), 1000),
         remedy=Remedy(notes=within(fixes, 1000), snippets=snippets[:3]),
-        verification=Verification("person", proof[0].text, prompt.id) if proof else Verification(),
+        verification=Verification("person", proof[0], prompt.id) if proof else Verification(),
         advice=find_advice([replace(p, heading="lesson") for p in parts("advice")], []),
         heading=heading[1] if heading else "",
         references=find_references([prompt]),
@@ -91,6 +94,22 @@ def _assign_roles(passages: list[Passage]) -> list[tuple[Passage, Role]]:
     return told
 
 
+def _with_cause(told: list[tuple[Passage, Role]]) -> list[tuple[Passage, Role]]:
+    """Where nothing is called the cause, it is what follows "because", or leads up to the fix."""
+    roles = [role for _, role in told]
+    if "cause" in roles or "fix" not in roles:
+        return told
+    for index, (passage, role) in enumerate(told[: roles.index("fix")]):
+        if role == "symptom" and (joint := _BECAUSE.search(passage.text)):
+            effect = replace(passage, text=passage.text[: joint.start()])
+            reason = replace(passage, text=passage.text[joint.end() :])
+            return [*told[:index], (effect, "symptom"), (reason, "cause"), *told[index + 1 :]]
+    last = roles.index("fix") - 1
+    if last > 0 and roles[last] == "symptom" and (cues.EXPLAINS.search(told[last][0].text) or cues.NAMES_FAULT.search(told[last][0].text)):
+        return [*told[:last], (told[last][0], "cause"), *told[last + 1 :]]
+    return told
+
+
 def _headed_role(heading: str) -> Role | None:
     headings: dict[Role, re.Pattern[str]] = {
         "attempt": any_of(r"tried|attempts?|didn['’]t work"),
@@ -110,9 +129,11 @@ def _cued_role(text: str, seen: list[Role], following: str) -> Role | None:
         return "advice"
     if _TRIED.search(text) or (seen[-1:] == ["attempt"] and cues.STILL_FAILING.search(text)):
         return "attempt"
+    if "figured it out" in text and len(text) < 50:
+        return "cause"
     if cues.TELLS_FIX.search(text):
         return "fix"
-    if cues.NAMES_CAUSE.search(text) and seen:
+    if cues.NAMES_CAUSE.search(text) and seen or re.match(r"(?i)(?:I|we) (?:\w+ )?(?:found|reali[sz]ed|discovered) ", text) and seen:
         return "cause"
     changed = _CHANGED.search(text) or cues.DID_CHANGE.match(text)
     if changed and seen:
@@ -120,7 +141,7 @@ def _cued_role(text: str, seen: list[Role], following: str) -> Role | None:
         if "fix" not in seen and (failed or cues.BREAKAGE.search(text)) and "cause" not in seen:
             return "attempt" if failed else "symptom"
         return "fix"
-    if seen and re.match(rf"(?i)(?:{GERUND}) ", text) and (cues.CONFIRMATION.search(text) or "cause" in seen):
+    if seen and re.match(r"(?i)\w+ing ", text) and (cues.CONFIRMATION.search(text) or _WORKED.search(text) or ("cause" in seen and cues.ORDERS_CHANGE.match(text))):
         return "fix"
     if "fix" in seen and (cues.CONFIRMATION.search(text) or cues.SUCCESS.search(text) or re.search(r"(?i)\bsince\b|after that|\bnow\b.*\bagain", text)):
         return "proof"

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from knowledge.capture.agents.offline.evidence import prompts
-from knowledge.capture.agents.offline.evidence.commands import essence, program, purposes
+from knowledge.capture.agents.offline.evidence.cause import tells_of_fix
+from knowledge.capture.agents.offline.evidence.commands import essence, failure_of, is_check, program, purposes
 from knowledge.capture.agents.offline.evidence.edits import is_kept_change
 from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.findings import Symptom
@@ -19,6 +20,8 @@ from knowledge.capture.transcripts.conversation import Entry
 
 MAX_REPORT = 450
 
+_ABOUT_CHECKS = re.compile(r"(?i)test|lint|\bci\b|build|compil|check|fail|error|broken")
+
 
 def find_symptom(episode: Episode) -> Symptom:
     symptom = Symptom(report=_report(episode))
@@ -27,12 +30,22 @@ def find_symptom(episode: Episode) -> Symptom:
         typed = entry.text if entry.kind == "command" else prompts.typed_command(entry)
         symptom.command = clip(essence(typed), 300)
         symptom.sources.append(entry.id)
+        # Beside the error itself, "the tests are failing" adds nothing.
+        symptom.report = [p for p in symptom.report if _adds_to(p.text, symptom.failure)]
     symptom.sources += [passage.source for passage in symptom.report]
     return symptom
 
 
+def _adds_to(text: str, failure: Failure) -> bool:
+    telling = cues.BREAKAGE.search(text) or re.search(r"(?i)\b(?:when|after|since|only)\b", text)
+    return bool(telling) and len(topic(text) - topic(failure.quote)) > 3
+
+
 def _first_failure(episode: Episode) -> tuple[Entry, Failure] | None:
     """An error from before the first edit; a later one may be of that edit's making."""
+    if episode.incidental:
+        # Of several failures in a row, the last is the one that the final change mended.
+        return list(episode.failures())[-1]
     edited = next((entry.id for entry in episode.work if is_kept_change(entry)), None)
     shown = [
         (entry, failure)
@@ -48,7 +61,13 @@ def _shows_problem(episode: Episode, entry: Entry) -> bool:
         return True
     name = program(entry.text)
     named = " " in name and terms(name) <= terms(episode.opening.text[:1000])
-    return named or bool(purposes(entry.text) - {"remedy"})
+    if named or entry.id < episode.opening.id:
+        return True
+    if is_check(entry):
+        return bool(_ABOUT_CHECKS.search(episode.opening.text[:1000]))
+    failure = failure_of(entry)
+    shared = topic(failure.headline if failure else "") & topic(episode.opening.text[:1000])
+    return "run" in purposes(entry.text) and (len(shared) > 1 or len(episode.opening.text) < 100)
 
 
 def _report(episode: Episode) -> list[Passage]:
@@ -58,17 +77,17 @@ def _report(episode: Episode) -> list[Passage]:
     headed = [p for p in said if cues.PROBLEM_HEADING.search(p.heading)]
     if headed and len(said) > prompts.OPENING_SENTENCES:
         return within(statements(headed), MAX_REPORT)
-    return within(describe_trouble(said[: prompts.OPENING_SENTENCES]), MAX_REPORT) or _restated(episode)
+    return within(_describe_trouble(said[: prompts.OPENING_SENTENCES]), MAX_REPORT) or _restated(episode) or list(statements(said[:1]) if prompts.is_observation(episode.opening) and len(said) < 4 else [])
 
 
-def describe_trouble(said: tuple[Passage, ...] | list[Passage]) -> list[Passage]:
+def _describe_trouble(said: tuple[Passage, ...]) -> list[Passage]:
     """The sentences that tell what goes wrong, without the request for help."""
     report = []
     for passage in said:
         text = statement(passage.text) or _first_hand(passage.text)
         prose = without_code(text)
         is_order = cues.ORDERS_CHANGE.match(text) and not re.match(r"\w+ing ", text)
-        if len(topic(text)) < 2 or is_order or re.match(r"(?i)(?:see|look|check|help)\b", text):
+        if len(topic(text)) < 2 or is_order or re.match(r"(?i)(?:see|look|check|help|just|do not|don't|we need to)\b", text):
             continue
         if cues.BREAKAGE.search(prose) or cues.ODDITY.search(prose) or (report and len(text) > 40):
             report.append(replace(passage, text=text))
@@ -78,7 +97,7 @@ def describe_trouble(said: tuple[Passage, ...] | list[Passage]) -> list[Passage]
 def _first_hand(sentence: str) -> str:
     """A report may say "when I click…", but may not ask or wish for anything."""
     text = reword(re.sub(r"^I(?:['’]ve| have)? noticed (?:that )?", "", sentence))
-    asks = re.search(r"(?i)\?$|\b(?:you|please|help|let['’]?s|I['’]d like|I (?:want|need))\b", text)
+    asks = re.search(r"(?i)\?$|\b(?:you|please|help|let['’]?s|I['’]d like|I (?:want|need))\b", without_code(text))
     return "" if asks else text
 
 
@@ -92,7 +111,7 @@ def _restated(episode: Episode) -> list[Passage]:
             for passage in statements(sentences(reply))
             if cues.BREAKAGE.search(without_code(passage.text))
             and len(topic(passage.text)) > 4
-            and not cues.DID_CHANGE.match(passage.text)
+            and not tells_of_fix(passage)
             and not cues.NAMES_CAUSE.search(passage.text)
         ]
         if told:

@@ -16,6 +16,7 @@ from knowledge.capture.agents.offline.evidence.findings import Symptom, Verifica
 from knowledge.capture.agents.offline.evidence.rounds import is_slip
 from knowledge.capture.agents.offline.evidence.said import sentences
 from knowledge.capture.agents.offline.language import cues
+from knowledge.capture.agents.offline.language.words import terms
 from knowledge.capture.transcripts.conversation import Entry
 
 
@@ -25,8 +26,13 @@ def find_verification(after: list[Entry], symptom: Symptom) -> Verification:
     passing = [entry for entry in ran if passed(entry)]
     telling = _telling_purposes(symptom)
     same = [e for e in passing if symptom.command and program(e.text) == program(symptom.command)]
+    named = terms(" ".join(passage.text for passage in symptom.report))
+    same = [e for e in same if essence(e.text) == symptom.command] or same
+    tried = [
+        e for e in passing if "run" in purposes(e.text) and " " in program(e.text) and terms(program(e.text).split("/")[-1]) <= named
+    ]
     tests = [entry for entry in passing if purposes(entry.text) & telling]
-    for entry in (same or tests)[-1:]:
+    for entry in (same or tests or tried)[-1:]:
         if not any(failure_of(later) and later.text == entry.text for later in ran if later.id > entry.id):
             return Verification("check", essence(entry.text), entry.id)
     for entry in after:

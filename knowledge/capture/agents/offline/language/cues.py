@@ -16,7 +16,8 @@ BREAKAGE = any_of(
     r"(?:get|gets|got|getting|see|seeing|shows?|showing|gives?|giving|returns?|returning|has|have"
     r"|hit|hitting|into|with)(?: [\w-]+){0,3} (?:errors?|exceptions?|warnings?|issues|[45]\d\d)",
     r"(?:this|these|following) (?:errors?|exceptions?|warnings?)|wrong|incorrect\w*|silently",
-    r"conflicts?|(?:is|are|was|were|goes|comes? back) (?:missing|blank|empty|lost|ignored)|twice",
+    r"off by|blows up|(?:infinite|in a|redirect) loop|dies|died|CrashLoop\w+|rejected|garbled|duplicated",
+    r"(?:is|are|was|were|goes|comes? back) (?:missing|blank|empty|lost|ignored)|twice",
 )
 ODDITY = any_of(
     rf"{_NOT}|cannot|never|instead of|even (?:though|when|if)|but|only|always|missing|unexpected\w*",
@@ -33,7 +34,8 @@ STILL_FAILING = any_of(
 CONFIRMATION = any_of(
     r"(?:that|this|it)(?: \w+)? (?:worked|works|fixed|solved|did it|did the trick|was it|helped)",
     r"(?:works|working|passes|passing|pass|fixed|green|loads|builds|fine|good) (?:now|again)",
-    r"now (?:it )?(?:works|passes)|^(?:works|worked|fixed|solved)|works (?:great|perfectly|fine)",
+    r"(?:compiles|runs|running|starts|renders|connects|succeeds) (?:now|again|fine)|did the trick",
+    r"now (?:it )?(?:works|passes|compiles|builds|runs|loads)|^(?:works|worked|fixed|solved)|works (?:great|perfectly|fine)",
     r"(?:error|problem|issue|warning|crash)s? (?:is |are |has |have )?(?:gone|went away|stopped)",
     r"(?:problem|issue) (?:is )?(?:solved|fixed|resolved)|all (?:green|(?:tests )?pass\w*)",
     r"no more (?:errors|crashes|failures)|(?:is|are|went) green|(?:tests?|build|CI) pass(?:es|ed)?",
@@ -41,7 +43,8 @@ CONFIRMATION = any_of(
 NAMES_CAUSE = any_of(
     r"root cause|caused by|culprit|due to|stems from|comes from|the (?:\w+ )?(?:cause|reason)",
     r"the (?:\w+ )?(?:issue|problem|bug|failure)(?: here)? (?:is|was)(?! (?:now )?(?:fixed|clear))",
-    r"(?:happen|occur|fail|break|broke|crash|error|is|was)\w* because|turn(?:s|ed) out",
+    r"(?:happen|occur|fail|break|broke|crash|error|is|was)\w* because|(?:was|were) causing",
+    r"error(?: message)? (?:indicates|suggests|means|occurs|happens)|turn(?:s|ed) out",
     r"(?:that|this|which)(?:['’]s| is| was) why|found (?:a|the) (?:\w+ )?(?:bug|weakness|issue|problem)",
 )
 EXPLAINS = any_of(
@@ -62,7 +65,7 @@ SUCCESS = any_of(
 )
 ADVICE = any_of(
     r"to (?:prevent|avoid) (?:this|that|it|similar|future|the same)|in (?:the )?future|next time",
-    r"going forward|from now on|^always|^never|^make sure|^remember|^be careful|^avoid|^consider",
+    r"going forward|from now on|^always|^never(?! mind)|^make sure|^remember|^be careful|^avoid|^consider",
     r"best practice|keep in mind|rule of thumb|^if you (?:need|want|ever|add|change)|lesson",
     r"a (?:better|proper|long-term|permanent) (?:fix|solution)|so (?:it|this) (?:can't|cannot) recur",
 )
@@ -74,17 +77,18 @@ INSTRUMENTS = any_of(
 TELLS_FIX = any_of(
     r"(?:fixed|solved|resolved)(?: \w+){0,3} (?:by|with)|the (?:\w+ )?(?:fix|solution|workaround) (?:is|was)",
     r"what (?:fixed|solved|worked)|(?:fixed|solved|resolved) (?:it|this|that|the \w+)|did the trick",
-    r"ended up|worked around|to fix (?:it|this)|(?:had|needed) to",
+    r"figured it out|ended up|worked around|to fix (?:it|this)|(?:had|needed) to",
 )
 DID_CHANGE = re.compile(rf"^\W*(?:(?:I|we)(?:['’]ve| have)?(?: \w+)? )?(?:{PAST})\b\S* \S", re.I)
 ORDERS_CHANGE = re.compile(rf"^\W*(?:{BASE}|{GERUND}|run) \S", re.I)
 DESCRIBES_CHANGE = any_of(
-    r"now (?:\w+ly )?\w+s|(?:is|are) now|it now|the (?:\w+ )?(?:fix|solution|change)e?s?(?: is| was|:)",
-    r"this (?:change |fix |way,? )?(?:ensures|tells|makes|allows|prevents|avoids|keeps|lets|fixes)",
+    r"now (?:\w+ly )?\w+s|now \w+ly|will now|(?:is|are) now|it now|the (?:\w+ )?(?:fix|solution|change)e?s?(?: is| was|:)",
+    r"^this (?:way|ensures|tells|allows|prevents|avoids|keeps|lets|fixes|handles|matches|will|should)",
+    r"^(?:this|these) (?:changes?|fix|modifications?|updates?|approach)|^with (?:this|these) \w+",
     r"needs? to be \w+ed|(?:has|have) been \w+ed",
 )
 
-CAUSE_HEADING = any_of(r"cause|why|diagnosis|what(?:['’]s| was| is| went)? (?:happen\w*|wrong|going on)")
+CAUSE_HEADING = any_of(r"cause|^why$|why (?:\w+ ){1,3}(?:happen|fail|br[eo]|occur)\w*|diagnosis|what(?:['’]s| was| is| went)? (?:happen\w*|wrong|going on)")
 PROBLEM_HEADING = any_of(r"problems?|issues?|bugs?|symptoms?|context|before")
 FIX_HEADING = any_of(r"fix(?:es|ed)?|solution|resolution|changes?d?|after")
 ADVICE_HEADING = any_of(r"prevent\w*|lessons?|recommendations?|takeaways?|going forward")

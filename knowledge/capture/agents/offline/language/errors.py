@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -22,9 +23,9 @@ _GUTTER = re.compile(
 )
 _NOT_AN_ERROR = re.compile(
     r"^(?:(?:return|raise|throw|except|catch|if|def|func|class|import|from|const|let|var|assert"
-    r"|self|t|log|slog|logger|console|fmt|errors|require)[ .(]|//|/\*|\* |#|[-+] |\}|\d+\s*[|→\t]"
+    r"|self|t|log|slog|logger|console|fmt|errors|require)[ .(]|//|/\*|\* |#|[-+]\s|\}|\d+\s*[|→\t]"
     r"|ok\s|PASS|--- PASS|=== (?:RUN|SKIP|PAUSE|CONT)|[✓✔✅]|INFO|DEBUG|DEPRECATION|at )"
-    r"|\b(?:0|no|No) (?:errors?|fail|issues)|[{;]$|\berr [!:]?= "
+    r"|\b(?:0|no|No) (?:errors?|fail|issues)|[{;]$|\berr [!:]?= |%[wsvd]\b"
 )
 _TALLY = re.compile(
     r"^(?:Traceback \(|FAIL\b|=+ ?(?:FAIL|Fail|ERRORS)|--- FAIL|Failed to compile|Build failed"
@@ -39,7 +40,7 @@ _CERTAIN = re.compile(
     r"|^(?i:fatal|panic|error|fatal error)(?:\[\w+\]| [A-Z]+\d+)?: +\S"
     r"|\berror(?: [A-Z]+\d+|\[\w+\]): |:\d+: (?:fatal )?error: |panicked at|Segmentation fault"
     r"|^\S{1,200}\.\w{1,5}:\d+:\d+:? +\S|^\S{1,200}_test\.go:\d+: .*(?:want|expect|got|fail|not )"
-    r"|^expect\(.+\)\.\w|^assert \S+ (?:==|!=|in|is) |^FAILED \S+ - |\bWARNING: DATA RACE"
+    r"|^\S{1,200}\.\w{1,5}:\d+: [A-Z]{1,4}\d{3}|^expect\(.+\)\.\w|^assert \S+ (?:==|!=|in|is) |^FAILED \S+ - |\bWARNING: DATA RACE"
 )
 _LIKELY = re.compile(
     r"\b(?:E[A-Z]{4,12}:|ERR_[A-Z_]+|ERROR\b|FATAL\b|CONFLICT \(|\w+(?:Error|Exception): |Warning: )"
@@ -90,7 +91,7 @@ def weigh(line: str) -> int:
     if not _TRIGGER.search(line[:MAX_LINE].lower()):
         return 0
     text = bare(line)
-    if _TALLY.search(text):
+    if _TALLY.search(text) and not re.search(r"error=\S|^FAILED \S+ - ", text):
         return SUMMARY
     if _NOT_AN_ERROR.search(text):
         return 0
@@ -102,38 +103,54 @@ def weigh(line: str) -> int:
 def message_of(line: str) -> str:
     """The error's own words, without the place and the level in front of them."""
     text = re.sub(r"^(?:FAILED \S+ - |\S+\.\w{1,5}(?::\d+){1,2}:? +(?:- )?|\S+\(\d+,\d+\): )", "", line)
-    text = re.sub(r"^(?i:error|warn(?:ing)?|npm err!|npm error|uncaught|line \d+):? +", "", text)
-    return text or line
+    text = re.sub(r"^(?i:error(?: TS\d+|\[\w+\])?|warn(?:ing)?|npm err!|npm error|uncaught|line \d+):? +", "", text)
+    return text.split(" error=", 1)[-1].strip() or line
 
 
 @lru_cache(maxsize=256)
 def find_failure(text: str) -> Failure | None:
-    lines = [_ANSI.sub("", line).rstrip() for line in text.splitlines()]
+    lines = [_ANSI.sub("", line).rstrip() for line in _without_skipped_tests(text)]
     weights = {index: weight for index, line in enumerate(lines) if (weight := weigh(line))}
     if not weights:
         return None
-    ranked = sorted(weights, key=lambda index: -weights[index])
-    if "Traceback (most recent" in text and "During handling" in text:
-        ranked.sort(key=lambda index: (-weights[index], -index))
-    distinct: dict[str, int] = {}
-    for index in ranked[:200]:
-        distinct.setdefault(re.sub(r"\d+", "", message_of(bare(lines[index]))), index)
-    chosen = _innermost_first(list(distinct.values())[:5], lines)
-    test = _TEST_NAME.search("\n".join(line[:MAX_LINE] for line in lines))
+    tests = {i: name for i, line in enumerate(lines) if (name := _TEST_NAME.search(line[:MAX_LINE]))}
+    chosen = _choose(lines, weights, next(iter(tests), None))
+    test = next(iter(tests.values()), None)
     return Failure(
         lines=tuple(bare(lines[index]) for index in chosen),
         quote=_quote(lines, chosen, [index for index in weights if weights[index] == SUMMARY]),
-        weight=weights[ranked[0]],
+        weight=max(weights.values()),
         test=test[test.lastindex or 0] if test else "",
     )
 
 
-def _innermost_first(chosen: list[int], lines: list[str]) -> list[int]:
-    """A line that ends in a colon only introduces the message below it."""
-    first = chosen[0]
-    if lines[first].endswith(":") and first + 1 < len(lines) and bare(lines[first + 1]):
-        return [first + 1, *(index for index in chosen if index != first + 1)]
-    return chosen
+def _without_skipped_tests(text: str) -> Iterator[str]:
+    skipped = False
+    for line in text.splitlines():
+        if line.startswith("=== "):
+            skipped = line.startswith("=== SKIP")
+        if not (skipped and line.startswith((" ", "\t"))):
+            yield line
+
+
+def _choose(lines: list[str], weights: dict[int, int], failed_test: int | None) -> list[int]:
+    """The surest line, then its equals and neighbours. Passing tests print errors too."""
+    top = max(weights.values())
+    ranked = [index for index, weight in weights.items() if weight == top]
+    if failed_test is not None:
+        ranked.sort(key=lambda index: abs(index - failed_test))
+        ranked = [index for index in ranked if abs(index - ranked[0]) < 15]
+    elif any(line.startswith(("During handling", "The above exception")) for line in lines):
+        ranked.reverse()
+    first = ranked[0]
+    ranked += [i for i in (first - 1, first + 1, first + 2) if weights.get(i, 0) >= LIKELY]
+    below = next((i for i in range(first + 1, len(lines))[:3] if bare(lines[i])), None)
+    if below and re.search(r"(?i)(?:errors?|failed|exception):$|^error$", bare(lines[first])):
+        ranked.insert(0, below)  # The first line only introduces this one.
+    distinct: dict[str, int] = {}
+    for index in ranked[:200]:
+        distinct.setdefault(re.sub(r"\d+", "", message_of(bare(lines[index]))), index)
+    return list(distinct.values())[:4]
 
 
 def _quote(lines: list[str], chosen: list[int], tallies: list[int]) -> str:
@@ -147,7 +164,7 @@ def _quote(lines: list[str], chosen: list[int], tallies: list[int]) -> str:
     for index in sorted(keep)[:MAX_QUOTED_LINES]:
         if any(line.strip() for line in lines[previous + 1 : index]):
             quoted.append(re.sub(r"\S.*", "…", lines[index][:40]) or "…")
-        line = lines[index]
+        line = re.sub(r"(?<=\S) {17,}", "  ", lines[index][: 2 * MAX_LINE])
         quoted.append(line if len(line) <= MAX_LINE else line[:MAX_LINE].rsplit(" ", 1)[0] + " …")
         previous = index
     return textwrap.dedent("\n".join(quoted))

@@ -28,7 +28,7 @@ class Passage:
     source: int  # The id of the entry.
     block: int = 0  # Sentences of one paragraph or list item share it.
     heading: str = ""  # The heading or label it stands under, in lower case.
-    bullet: bool = False
+    bullet: int = 0  # 1 for a list item, 2 for one that is nested.
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,12 @@ def parse_message(text: str, source: int) -> Message:
                 continue
         elif not bullet and not lasting and passages and passages[-1].heading == heading:
             heading = ""
+        depth = (2 if body.startswith("  ") else 1) if bullet else 0
         label = _LABEL.match(line)
         if label and not bullet:
             heading, lasting = label[1].lower(), False
         passages.extend(
-            Passage(sentence, source, block, label[1].lower() if label else heading, bool(bullet))
+            Passage(sentence, source, block, label[1].lower() if label else heading, depth)
             for sentence in split_sentences(line[label.end() :] if label else line)
             if len(sentence) <= MAX_SENTENCE
         )
@@ -97,14 +98,14 @@ def _blocks(text: str) -> Iterator[tuple[str | None, str]]:
         if opening:
             yield opening[2].lower(), "\n".join(_until_closed(lines, opening[1]))
         elif line.strip() and not line.lstrip().startswith(("|", "---", "│", "┌", "├", "└")):
-            held.append(line.strip())
+            held.append(line.strip() if held else line.rstrip())
     if held:
         yield None, " ".join(held)
 
 
 def _continues(previous: str, line: str) -> bool:
     """Whether the line is the rest of a sentence that was wrapped to fit a window."""
-    if not 55 <= len(previous) <= 160 or previous.endswith((":", ".", "?", "!")):
+    if not 55 <= len(previous) <= 160 or previous.endswith((":", ".", "?", "!", "\\")):
         return False
     is_text = re.match(r"\s*[\w`(\"]", line) and not _BULLET.match(line)
     return bool(is_text) and not previous.startswith("#") and not re.match(r"\s*\S+:", line)

@@ -10,10 +10,14 @@ lower mark merge migrate mock modify move normalize pass patch pin point prefer 
 recreate reduce refactor regenerate reinstall relax remove rename reorder replace resolve restart
 restore restructure retry return revert rotate sanitize serialize simplify skip sort stop store
 strip suppress swap switch tighten treat trim truncate turn unset update upgrade use validate wrap
-await"""
+await assign attach batch cancel collect compare debounce decode defer dispose encode grant initialise
+kill load memoize mount paginate provide purge quote redeploy register reject release reload renew
+revoke specify supply throttle uninstall unwrap"""
 _DOUBLED = {"cap", "drop", "pin", "prefer", "skip", "stop", "strip", "swap", "trim", "wrap"}
 _IRREGULAR = {
     "catch": ("caught", "catching"),
+    "bind": ("bound", "binding"),
+    "give": ("gave", "giving"),
     "keep": ("kept", "keeping"),
     "make": ("made", "making"),
     "put": ("put", "putting"),

@@ -18,7 +18,7 @@ _OPENER = re.compile(
     rf"(?:\w+ ){{0,2}}{_TROUBLE}(?: now| here)?(?::| [—–-]|—) *"
     r"|(?:now )?(?:i|we)(?: can|'ve| have| also)? (?:see|noticed?|found|think|believe|suspect"
     r"|confirmed|realized?) (?:that |(?=the |there|it |we |this |`|when))"
-    r"|(?:it )?(?:looks|seems|appears) (?:like|that) |(?:it )?turn(?:s|ed) out,? (?:that )?"
+    r"|(?:it )?(?:looks|seems|appears) (?:like |that |(?=the ))|(?:it )?turn(?:s|ed) out,? (?:that )?"
     r"|(?:looking at|based on|after (?:looking|reviewing|examining)) [^,]{1,70}(?:,| [—–-]) "
     r"|(?:but|and|so|now) (?!that\b))+",
     re.IGNORECASE,
@@ -29,10 +29,12 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _REWORDINGS = (
-    (re.compile(r" (?:that )?you(?:'re| are|'ve| were)? (?:encounter|see|saw|gett|experienc|hit|report)\w*"), ""),
+    (re.compile(r"(?:(?<=error)|(?<=issue)|(?<=problem)) (?:that )?you(?:'re| are|'ve| were)? (?:encounter|see|saw|gett|experienc|hit|report)\w*"), ""),
     (re.compile(r"(?<![\w`/-])(?:your|my|our)(?= (?!own))"), "the"),
+    (re.compile(r"\b[Yy]ou(?:'re| are) (?=missing|using|calling|passing|importing|mutating|comparing)"), "the code is "),
+    (re.compile(r"\b[Yy]ou(?:'ve| have)? (?=specified|defined|declared|configured|imported)"), "the code "),
     (re.compile(r"^(?:Your|My|Our|my|our)(?= (?!own))"), "The"),
-    (re.compile(rf"^(?:I|We|we|i)(?:'ve| have)?(?: also| now| just| then)? (?=(?:{PAST}) )"), ""),
+    (re.compile(rf"^(?:I|We|we|i)(?:'ve| have)?(?: also| now| just| then)? (?=(?:{PAST}) (?!yesterday))"), ""),
     (re.compile(r",? (?:as follows|like (?:this|so)|with the following|below|here)[:.]?$"), ""),
 )
 _CHAT = any_of(
@@ -51,6 +53,7 @@ _INTENT = re.compile(
 )
 _EMPTY_OBJECT = re.compile(
     r"(?:it|this|that|them|these|those|both|all|the)(?: [\w-]+){0,2}(?: now| too| first)?\W*$"
+    r"|the \S+ (?:file|method|function|test)(?: in the \S+ \w+)?\W*$"
 )
 
 
@@ -62,6 +65,7 @@ def reword(sentence: str) -> str:
         text = text[: tail.start()]
     for pattern, replacement in _REWORDINGS:
         text = pattern.sub(replacement, text)
+    text = re.sub(r" +[:;]-?[()D]$", "", text)
     if text.count("**") % 2:
         text = text.replace("**", "")
     return capitalise(re.sub(r"!$", ".", text.strip()))
@@ -78,7 +82,7 @@ def statement(sentence: str) -> str:
 def instruction(sentence: str) -> str:
     """The change that the sentence announces, as an order: "I'll pin it" gives "Pin it"."""
     match = _INTENT.search(_OPENER.sub("", sentence.replace("’", "'")))
-    if not match or _EMPTY_OBJECT.match(match[2]):
+    if not match or _EMPTY_OBJECT.match(match[2]) or sentence.startswith("If "):
         return ""
     verb = BASE_OF.get(match[1].lower(), "run")
     rest = match[2]

@@ -1,11 +1,14 @@
 """The Context Analyzer's and the Solution Extractor's answers, put together from findings."""
 
 import re
+from dataclasses import replace
 
 from knowledge.capture.agents.contract import Analysis, Section, Solution
 from knowledge.capture.agents.offline.category import rank_categories
+from knowledge.capture.agents.offline.evidence.commands import program
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.language.markup import as_sentence, clip, plain
+from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.sections.fix import fix_section, fix_summary, key_snippet
 from knowledge.capture.agents.offline.sections.problem import context_section, problem_section
 from knowledge.capture.agents.offline.sections.tags import TECHNOLOGY, find_tags
@@ -15,7 +18,11 @@ from knowledge.capture.agents.offline.sections.writing import section, summarise
 
 MAX_COMPONENTS = 6
 
-_FILE = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|ya?ml|toml|json|conf|sh|tf|ini)\b")
+_LEAD_IN = re.compile(
+    r"^The (?:\w+ )?(?:issue|problem|bug|cause|error)(?: message| here)? "
+    r"(?:(?:is|was|indicates|suggests) that|(?:is|was)(?: clear)?(?::| [—–-])) "
+)
+_FILE = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|ya?ml|toml|json|conf|sh|tf|ini|php|kt|cs|swift|cpp|sql)\b(?!\()")
 
 
 def write_analysis(findings: Findings, hint: str) -> Analysis:
@@ -29,10 +36,10 @@ def write_analysis(findings: Findings, hint: str) -> Analysis:
         problem_type=_problem_type(description),
         title=title,
         description=description,
-        context=context_section(findings, subject_of(findings), components),
+        context=context_section(findings, subject_of(findings)),
         symptoms=list(failure.lines[:3]) if failure else [p.text for p in findings.symptom.report[:2]],
         components=components,
-        tags=find_tags(findings),
+        tags=find_tags(findings, components),
         references=findings.references,
         routing_hint=routing,
         confidence=confidence_in(findings),
@@ -48,7 +55,7 @@ def write_solution(findings: Findings) -> Solution:
         root_cause=_root_cause(findings),
         fix=fix_section(findings),
         verified=verification.verified,
-        cause_summary=summarise(findings.cause),
+        cause_summary=summarise(_direct(findings.cause)),
         fix_summary=fix_summary(findings),
         key_snippet=key_snippet(findings),
         check=clip(verification.detail if verification.kind == "check" else findings.symptom.command, 160),
@@ -59,24 +66,30 @@ def write_solution(findings: Findings) -> Solution:
 
 def _root_cause(findings: Findings) -> Section:
     if findings.cause:
-        return section(write_passages(findings.cause), (p.source for p in findings.cause))
+        return section(write_passages(_direct(findings.cause)), (p.source for p in findings.cause))
     text = "The conversation does not state the cause; the change under Fix is the only evidence of it."
     return section(text, fix_section(findings).sources)
 
 
+def _direct(cause: list[Passage]) -> list[Passage]:
+    """Under the heading Root Cause, "The issue is that" goes without saying."""
+    return [replace(passage, text=_LEAD_IN.sub("", passage.text)) for passage in cause]
+
+
 def _describe(findings: Findings, title: str) -> str:
     """The title, then the cause: the classifier sees nothing else, and names the file from it."""
-    why = "; ".join(plain(passage.text).rstrip(".:") for passage in findings.cause[:3])
+    why = "; ".join(plain(passage.text).rstrip(".:") for passage in _direct(findings.cause)[:3])
     where = f" (fixed in {findings.paths[0]})" if findings.paths else ""
     return f"{as_sentence(title.rstrip('…'))} {as_sentence(clip(why or plain(fix_summary(findings)).rstrip('.'), 400) + where)}"
 
 
 def _components(findings: Findings) -> list[str]:
-    text = f"{findings.symptom.command} {findings.prose}"
+    quote = findings.symptom.failure.quote if findings.symptom.failure else ""
+    text = f"{findings.prose} {program(findings.symptom.command)} {quote}"
     named = [] if findings.remedy.snippets and findings.steps else _FILE.findall(text)
     systems = [name.lower() for name in TECHNOLOGY.findall(text)]
     files = [name for name in named if name.lower() not in ("node.js", "next.js", "vue.js")]
-    return list(dict.fromkeys(findings.paths or files or systems[:2]))[:MAX_COMPONENTS]
+    return list(dict.fromkeys(findings.paths or files[:2] or systems[:2]))[:MAX_COMPONENTS]
 
 
 def _problem_type(description: str) -> str:

@@ -8,10 +8,12 @@ from knowledge.capture.agents.offline.evidence.diffs import FileChange, Hunk
 from knowledge.capture.agents.offline.evidence.edits import added_lines, is_test
 from knowledge.capture.agents.offline.evidence.findings import Findings, Verification
 from knowledge.capture.agents.offline.language.markup import clip, code, code_spans, fence, inert, listed, paragraphs
-from knowledge.capture.agents.offline.language.words import identifiers, topic
+from knowledge.capture.agents.offline.language.passages import Passage
+from knowledge.capture.agents.offline.language.voice import statement
+from knowledge.capture.agents.offline.language.words import identifiers, says_the_same, topic
 from knowledge.capture.agents.offline.sections.writing import section, summarise, write_passages
 
-MAX_DIFF_LINES = 48
+MAX_DIFF_LINES = 44
 MAX_HUNK_LINES = 26
 MAX_FILES_SHOWN = 3
 MAX_LINE = 200
@@ -24,7 +26,7 @@ def fix_section(findings: Findings) -> Section:
     remedy = findings.remedy
     parts = [write_passages(remedy.notes), *_diffs(findings)]
     parts += [fence(_head(s.text.strip("\n").splitlines(), 20), s.language or "text") for s in remedy.snippets]
-    parts.append(_verdict(findings.verification))
+    parts.append(_verdict(findings.verification, remedy.notes))
     sources = [
         *(part.source for part in remedy.notes),
         *(part.source for part in remedy.snippets),
@@ -39,14 +41,16 @@ def fix_summary(findings: Findings) -> str:
         return summarise(findings.remedy.notes)
     if findings.paths:
         return f"Changed {listed([code(path) for path in findings.paths[:3]])}."
-    return f"Use {code(key_snippet(findings))}."
+    snippets = findings.remedy.snippets
+    return f"Use {code(clip(snippets[-1].text, 120))}." if snippets else "Apply the diff."
 
 
 def key_snippet(findings: Findings) -> str:
     """The added line, or the command, that the explanation has most to say about."""
     changes = [c for c in findings.remedy.changes if not is_test(c.path)] or findings.remedy.changes
     lines = [line for change in changes[:5] for line in added_lines(change.text)[:200]]
-    lines += [line.strip() for s in findings.remedy.snippets for line in s.text.splitlines()[:40]]
+    if not changes:
+        lines = [line.strip().removeprefix("+") for s in findings.remedy.snippets for line in s.text.splitlines()[:40] if not line.startswith(("- ", "-\t"))]
     usable = [
         line
         for line in lines
@@ -60,11 +64,15 @@ def key_snippet(findings: Findings) -> str:
     words, spans = topic(said), code_spans(said)
 
     def weight(line: str) -> float:
-        opens_block = line.endswith(("{", "(")) or line.startswith(("def ", "import ", "class "))
+        opens_block = line.endswith(("{", "(")) or re.fullmatch(r"\[.*\]", line) is not None or line.startswith(("def ", "import ", "class "))
         news = len((topic(line) - removed) & words)
-        return min(2, sum(span in line for span in spans)) + min(3, news) - 2 * opens_block
+        blamed = len(identifiers(line) & identifiers(" ".join(p.text for p in findings.cause)))
+        return min(2, sum(span in line for span in spans)) + min(3, news) + min(1, blamed) - 2 * opens_block
 
-    return re.split(r",? +(?://|# )", max(usable, key=weight))[0].rstrip(",")
+    best = max(usable, key=weight)
+    if len(usable) > 2 and weight(best) < 2:
+        return ""
+    return " ".join(re.split(r",? +(?://|# )", best)[0].rstrip(",").split())
 
 
 def _diffs(findings: Findings) -> list[str]:
@@ -100,7 +108,7 @@ def _substantial(change: FileChange) -> list[Hunk]:
 
 def _fitting(hunks: list[Hunk], room: int) -> list[Hunk]:
     chosen = []
-    for hunk in hunks[:4]:
+    for hunk in hunks[:3]:
         size = min(len(hunk.lines), MAX_HUNK_LINES) + 1
         if size <= room:
             chosen.append(hunk)
@@ -141,17 +149,21 @@ def _place(change: FileChange, hunk: Hunk | None) -> str:
 
 
 def _mention(changes: list[FileChange], label: str) -> str:
-    places = [_place(change, next(iter(change.hunks), None)) for change in changes[:6]]
+    places = [_place(change, next(iter(_substantial(change)), None)) for change in changes[:6]]
     if len(changes) > 6:
         places.append(f"{len(changes) - 6} more files")
     return f"{label}: {listed(places)}." if places else ""
 
 
-def _verdict(verification: Verification) -> str:
+def _verdict(verification: Verification, notes: list[Passage]) -> str:
     command = code(clip(verification.detail, 160))
+    # "That worked, thanks" says no more than the verdict itself.
+    words = statement(verification.detail)
+    repeats = len(topic(words)) < 3 or any(says_the_same(words, note.text) for note in notes)
+    testimony = "." if repeats else f": “{inert(clip(words, 200))}”"
     return {
         "check": f"**Verified:** {command} passed after the fix.",
-        "person": f"**Verified** by the person who had the problem: “{inert(clip(verification.detail, 200))}”",
+        "person": f"**Verified** by the person who had the problem{testimony}",
         "unrelated": f"**Applied, not verified:** {command} passed, but the problem itself was not checked again.",
         "failing": f"**Applied, not verified:** {command} still failed afterwards, with a different error.",
         "none": "**Applied, not verified:** the conversation shows no check after the fix.",

@@ -1,8 +1,9 @@
 """The Problem section, and the paragraph above it."""
 
 from knowledge.capture.agents.contract import Section
+from knowledge.capture.agents.offline.evidence.edits import is_test
 from knowledge.capture.agents.offline.evidence.findings import Attempt, Findings, Symptom
-from knowledge.capture.agents.offline.language.markup import clip, code, fence, inert, listed, paragraphs
+from knowledge.capture.agents.offline.language.markup import code, fence, inert, listed, paragraphs
 from knowledge.capture.agents.offline.sections.writing import section, write_passages
 
 
@@ -30,27 +31,27 @@ def _introduce_failure(symptom: Symptom) -> str:
         return f"{code(symptom.command)} fails{f' in {code(test)}' if test else ''} with:"
     if test:
         return f"{code(test)} fails with:"
-    return "The error:" if symptom.report else "The failure shows as:"
+    return "The error reads:"
 
 
 def _attempt_line(attempt: Attempt) -> str:
-    kept = "Not enough on its own." if attempt.kept else ""
-    return "- " + inert(" ".join(filter(None, [attempt.action, kept, attempt.result])))
+    kept = "(Kept, but not enough on its own.)" if attempt.kept else ""
+    return "- " + inert(" ".join(filter(None, [attempt.action, attempt.result and f"*Result:* {attempt.result}", kept])))
 
 
-def context_section(findings: Findings, subject: str, components: list[str]) -> Section:
-    """Who needs this doc and what it saves them, from facts that the other sections prove."""
-    places = listed([code(clip(component, 80)) for component in components[:2]])
+def context_section(findings: Findings, subject: str) -> Section:
+    """What it broke and what it cost, from facts that the other sections show."""
     if subject:
-        when = f"Read this when {code(subject)} fails"
+        effect = f"made {code(subject)} fail"
+    elif findings.symptom.failure:
+        effect = "caused the error below"
     else:
-        when = f"Read this when you meet the {'error' if findings.symptom.failure else 'behaviour'} below"
-    opening = f"{when}, or before changing {places}." if findings.paths else f"{when}."
-    cost = ""
+        effect = "left no error message to search for"
+    places = listed([code(path) for path in findings.paths[:2] if not is_test(path)] or [code(p) for p in findings.paths[:1]])
+    told = [f"This problem {effect}" + (f", and took a change to {places} to fix." if places else ".")]
     if count := len(findings.attempts):
         tries = "One earlier attempt" if count == 1 else f"{count} earlier attempts"
-        cost = f"{tries} did not solve it, so the obvious fix may not be the right one."
+        told.append(f"{tries} fell short, so read what didn't work before trying again.")
     elif findings.steps >= 10:
-        cost = f"Finding and fixing it took {findings.steps} commands and look-ups."
-    sources = [*findings.symptom.sources, *(p.source for p in findings.cause)]
-    return section(f"{opening} {cost}".strip(), sources)
+        told.append(f"Tracking it down took {findings.steps} commands and look-ups.")
+    return section(" ".join(told), [*findings.symptom.sources, *(p.source for p in findings.cause)] or [s for c in findings.remedy.changes for s in c.sources])

@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from knowledge.capture.agents.offline.evidence.commands import program
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.faults import faults_in
 from knowledge.capture.agents.offline.language.words import any_of
@@ -27,11 +28,12 @@ TECHNOLOGY = any_of(
 _VAGUE_NAMES = re.compile(r"main|index|init|utils?|common|app|lib|mod|src|test|helpers?|base|types|cli|basic")
 
 
-def find_tags(findings: Findings) -> list[str]:
+def find_tags(findings: Findings, components: list[str]) -> list[str]:
     failure = findings.symptom.failure
     error = " ".join(failure.lines) if failure else ""
-    text = f"{findings.symptom.command} {error} {findings.prose} {' '.join(findings.paths[:3])}"
-    paths = [PurePosixPath(path) for path in findings.paths[:3]]
+    text = f"{program(findings.symptom.command)} {error} {findings.prose} {' '.join(findings.paths[:3])}"
+    text = re.sub(r"https?://\S+", "", text)
+    paths = [PurePosixPath(path) for path in components[:1] if "." in path]
     languages = [_LANGUAGE_OF.get(path.suffix, "") for path in paths[:1]]
     exception = re.findall(r"\b[A-Z]\w+(?:Error|Exception)\b", error)[:1]
     areas = [re.sub(r"^test_|[._](?:test|spec)$", "", path.stem) for path in paths[:1]]

@@ -7,7 +7,7 @@ from knowledge.capture.agents.offline.evidence.commands import program
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.errors import LIKELY, message_of
-from knowledge.capture.agents.offline.language.markup import capitalise, clip, plain
+from knowledge.capture.agents.offline.language.markup import capitalise, plain
 from knowledge.capture.agents.offline.language.words import STOP_WORDS, coverage, topic
 
 MAX_TITLE = 90
@@ -16,10 +16,12 @@ _VOLATILE = re.compile(
     r"['\"]?(?:\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b0x[0-9a-f]+\b|https?://[^\s'\"]+)['\"]?"
 )
 _LONG_PATH = re.compile(r"(?<![\w.@])(?:~|…|\.{1,2})?(?:/[\w.@-]+){2,}/([\w.@-]+)")
+_ONLY_VALUES = re.compile(r"AssertionError: ['\d\[{(]|\bassert |expect\(|\btmp\w{6}|\\\\|exit status \d$|\bERROR$")
 _PREAMBLE = re.compile(
     r"(?i)^(?:the (?:\w+ )?(?:issue|problem|bug|error|cause|failure|reason)(?: \w+){0,2}? "
-    r"(?:is|was|occurs|happens|indicates|suggests)(?: that| because| caused by| due to)?:?"
-    r"|this (?:is|was|happens)(?: \w+)? (?:because|due to)|(?:there['’]s|there is|we have) an?"
+    r"(?:is|was|occurs|happens|indicates|suggests)(?: occurring| happening)?(?: that| because| caused by| due to)?:?"
+    r"|(?:the )?tests? (?:is|are|was) failing because"
+    r"|this (?:is|was|happens)(?: \w+)? (?:because|due to)|(?:there['’]s|there is|we have) an?(?: issue in that)?"
     r"|the|an?|I (?:get|got|see|am getting)|I['’]m (?:getting|seeing)) +"
 )
 _CLAUSE = re.compile(r", (?:which|so|but|and|causing|because|since|even)\b| [—–-] |—|; |: | because | \(| so that ")
@@ -34,16 +36,29 @@ def subject_of(findings: Findings) -> str:
 
 
 def write_title(findings: Findings, hint: str) -> str:
+    """The error where it says what is wrong; otherwise the aptest phrase of the explanation."""
     failure = findings.symptom.failure
-    if findings.heading and not failure:
-        return _fit(plain(findings.heading))
-    if failure and failure.weight >= LIKELY:
-        return _from_error(findings, failure.headline)
-    told = [p.text for p in (*findings.symptom.report, *findings.cause, *findings.remedy.notes)]
-    phrases = [phrase for text in told if len(topic(phrase := _main_clause(text))) > 2]
-    if not phrases:
-        return _fit(hint or (failure.headline if failure else " ".join(["Fix in", *findings.paths[:1]])))
-    return _fit(max(enumerate(phrases), key=lambda pair: _aptness(pair[1], hint) - 0.3 * pair[0])[1])
+    by_error = _from_error(findings, failure.headline) if failure and failure.weight >= LIKELY else ""
+    if by_error and len(by_error) <= MAX_TITLE and not _ONLY_VALUES.search(by_error):
+        return by_error
+    told = [p.text for p in (*findings.symptom.report[:3], *findings.cause[:3])]
+    options = {
+        phrase: _aptness(phrase, hint) - 0.2 * index
+        for index, text in reversed(list(enumerate(told)))
+        if len(topic(phrase := _main_clause(text))) > 2
+    }
+    if findings.heading:
+        options[plain(findings.heading)] = 1.5 + _aptness(plain(findings.heading), hint)
+    if len(hint.split()) > 2:
+        options.setdefault(plain(hint), 2.6)
+    if by_error:
+        options[by_error] = 1.2
+    fallback = next((note.text for note in findings.remedy.notes), f"Fault in {findings.paths[0]}" if findings.paths else "Untitled problem")
+    title = max(options, key=lambda option: options[option], default=_main_clause(fallback))
+    subject = PurePosixPath(failure.test).name if failure else ""
+    if subject and subject not in title and len(subject) + len(title) + 8 <= MAX_TITLE:
+        title = f"{subject} fails: {title}"
+    return _fit(title)
 
 
 def _aptness(phrase: str, hint: str) -> float:
@@ -53,6 +68,7 @@ def _aptness(phrase: str, hint: str) -> float:
         + 2.0 * coverage(topic(hint), topic(phrase))
         + 1.0 * (len(phrase) <= MAX_TITLE)
         - 1.5 * bool(re.search(r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|If)\b", phrase))
+        - 1.5 * bool(re.search(r"(?i)\b(?:bug|issue|problem|this)\b", phrase))
         - 1.0 * bool(cues.DID_CHANGE.match(phrase))
     )
 
@@ -62,25 +78,30 @@ def _from_error(findings: Findings, headline: str) -> str:
     subject = subject_of(findings)
     if subject and not topic(subject) <= topic(message):
         lead = f"{PurePosixPath(subject).name} fails: "
-        return clip(lead + _innermost(message, MAX_TITLE - len(lead)), MAX_TITLE)
+        if len(title := lead + _innermost(message.removeprefix("fatal: "), MAX_TITLE - len(lead))) <= MAX_TITLE:
+            return title
     message = _innermost(message, MAX_TITLE)
     place = PurePosixPath(findings.paths[0]).name if findings.paths else ""
     if place and place not in message and len(message) + len(place) + 3 <= MAX_TITLE:
         message += f" ({place})"
-    return clip(capitalise(message), MAX_TITLE)
+    return capitalise(message)
 
 
 def _innermost(message: str, room: int) -> str:
     """Wrapped errors read "doing a: doing b: what went wrong", so cut from the front."""
     if len(message) > room:
         message = re.sub(r" \([^()]*\)$", "", message).split(". ")[0]
+    if len(message) > room:
+        message = re.split(r", (?:but|got|please)\b| where ", message)[0]
     while len(message) > room and len(rest := message.partition(": ")[2]) > 25 and "Error" not in message.split(":")[0]:
         message = rest
     return message.rstrip(".:… ")
 
 
 def _main_clause(sentence: str) -> str:
-    text = _PREAMBLE.sub("", _PREAMBLE.sub("", plain(sentence)))
+    text = plain(sentence)
+    while preamble := _PREAMBLE.match(text):
+        text = text[preamble.end() :]
     text = re.sub(r" \([^()]*\)", "", text)
     if len(text) > MAX_TITLE and re.match(r"(?i)when|if|after|since", text) and ", " in text:
         text = _PREAMBLE.sub("", text.split(", ", 1)[1])

@@ -1,6 +1,7 @@
 """Setting quoted sentences as paragraphs and lists."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from knowledge.capture.agents.contract import Section
@@ -16,6 +17,8 @@ def write_passages(passages: Sequence[Passage]) -> str:
     blocks = [list(group) for _, group in groupby(passages, lambda p: (p.source, p.block))]
     if len(blocks) == 1:
         return inert(" ".join(as_sentence(passage.text) for passage in passages))
+    if [block[0].bullet for block in blocks[:2]] == [1, 2] and all(b[0].bullet == 2 for b in blocks[1:]):
+        return write_passages([replace(p, bullet=p.bullet - 1) for p in passages])
     text = ""
     for index, block in enumerate(blocks):
         body = " ".join(as_sentence(passage.text) for passage in block)
@@ -23,7 +26,9 @@ def write_passages(passages: Sequence[Passage]) -> str:
         if leads_list and block[-1].text.endswith(":"):
             body = body.removesuffix(".") + ":"
         in_list = block[0].bullet and index and blocks[index - 1][0].bullet
-        text += ("\n" if in_list else "\n\n") + ("- " if block[0].bullet else "") + inert(body)
+        nested = block[0].bullet == 2 and in_list and any(b[0].bullet == 1 for b in blocks[:index])
+        marker = "  - " if nested else "- " if block[0].bullet else ""
+        text += ("\n" if in_list else "\n\n") + marker + inert(body)
     return text.strip()
 
 
