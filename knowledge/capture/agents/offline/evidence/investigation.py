@@ -18,6 +18,7 @@ from knowledge.capture.agents.offline.evidence.symptoms import find_symptom
 from knowledge.capture.agents.offline.evidence.verification import find_verification
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.passages import Passage
+from knowledge.capture.transcripts.conversation import Entry
 
 _CLAIM = re.compile(r"I(?:'ve| have)? (?:now )?(?:fixed|updated|changed|added|removed|replaced|patched) .*(?:`|\.\w{1,4}\b)")
 NO_PROBLEM = (
