@@ -8,7 +8,7 @@ hypothesis.settings.load_profile("seeded")
 pytest_plugins = [
     "tests.fixtures.cli",
     "tests.fixtures.projects",
-    "tests.fixtures.server",
     "tests.fixtures.worker",
+    "tests.fixtures.server",  # After the worker, which it imports.
     "tests.model_server",
 ]

@@ -133,7 +133,7 @@ def test_cancel_writes_nothing_at_either_step(terminal, propose, written, connec
 def test_names_that_the_classifier_did_not_give_are_asked_for(terminal, propose, written):
     answers = [("no category", "workflow"), ("no slug", "excel-csv"), ("Choose", "1")]
 
-    terminal("review", propose(category="no-such-category"), answers=answers)
+    terminal("review", propose(title="???", slug=""), answers=answers)
 
     assert written() == {"docs/solutions/workflow/excel-csv.md"}
 
