@@ -4,7 +4,7 @@
 
 FOLDER is as for search_quality.py. Each doc is a sample's frontmatter and as many paragraphs as
 it has, drawn from all the samples. Queries go through the real model, but the docs' vectors are
-random: they cost the same to search, and real ones would take half an hour to make.
+random: they cost the same to search, and real ones would take hours to make.
 This adds a project, so point HARDWON_DATA or DATABASE_URL at a scratch database.
 """
 

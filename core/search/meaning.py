@@ -14,9 +14,13 @@ from core.projects.models import Project
 from core.search import embedder
 from core.search.embedder import MODEL_ID, Vectors
 from core.search.models import Embedding
+from core.search.question import trimmed
 from core.search.vectors import Ids, gists_of, unpack
 
 logger = logging.getLogger(__name__)
+
+# The model's time grows with the text, and here someone is waiting.
+MAX_QUERY_LENGTH = 400
 
 
 class Nearness(NamedTuple):
@@ -54,7 +58,7 @@ def read_meaning(project: Project, text: str) -> Meaning | None:
         _download_in_background()
         return None
     try:
-        query = embedder.embed([text])[0]
+        query = embedder.embed([trimmed(text, MAX_QUERY_LENGTH)])[0]
     except Exception:  # The runtime's errors, as for a damaged file, share no narrower base.
         logger.exception("Searching by words alone, as the model failed")
         return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-# The model blurs a longer passage, and each one costs the worker about 15 ms.
+# The model blurs a longer passage, and each one costs the worker tens of milliseconds.
 PASSAGE_WORDS = 120
 MAX_PASSAGES = 16
 # Of a longer document, only the word index covers the rest.

@@ -42,7 +42,7 @@ def search(
 ) -> list[Hit]:
     """The best matches first. Any text is a valid query."""
     question = read_question(text)
-    if not question.terms:
+    if not question.terms and not question.unfinished:
         return []
     words = score_words(project, question)
     meaning = read_meaning(project, question.text)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from core.search.terms import forms_of, stem, words_in
+from core.search.terms import STOP_WORDS, forms_of, stem, words_in
 
 # A traceback says what failed in its first or last lines, so a long one loses its middle.
 MAX_CHARACTERS = 1200
@@ -32,10 +32,10 @@ def read_question(text: str) -> Question:
     return Question(text.strip(), _weighted_terms(words), _unfinished(text, words))
 
 
-def trimmed(text: str) -> str:
+def trimmed(text: str, length: int = MAX_CHARACTERS) -> str:
     """One printable line that is short enough to search for."""
-    if len(text) > MAX_CHARACTERS:
-        half = MAX_CHARACTERS // 2 - 1
+    if len(text) > length:
+        half = length // 2 - 1
         text = f"{text[:half]} {text[-half:]}"
     return "".join(each if each.isprintable() else " " for each in text)
 
@@ -61,5 +61,7 @@ def _unfinished(text: str, words: list[str]) -> str:
     if not text[-1:].isalnum() or not 0 < len(words) <= MAX_TYPED_WORDS:
         return ""
     last = words[-1].casefold()
-    endings = [form for form in forms_of(words[-1]) if len(form) > 1]
+    # On its own, "for" is more likely the start of "format" than a word to pass over.
+    forms = forms_of(words[-1]) or ([last] if len(words) == 1 and last in STOP_WORDS else [])
+    endings = [form for form in forms if len(form) > 1]
     return min((form for form in endings if last[-2:] == form[-2:]), key=len, default="")

@@ -8,14 +8,16 @@ from core.search.passages import content_of, plain
 
 LENGTH = 220
 LEAD = 50
+WORTH_QUOTING = 0.3  # The share of the query that a stretch must hold.
 
 
 def snippet(*, body: str, summary: str, weights: Mapping[str, float]) -> str:
-    """The author's own summary, unless the text matches the query much better."""
+    """The document's own opening, unless the text matches the query much better."""
     content = content_of(body)
     best = densest(content, weights, width=LENGTH - LEAD)
-    if summary and densest(summary[:LENGTH], weights, width=LENGTH).weight >= 0.6 * best.weight:
-        return _shortened(summary)
+    in_summary = densest(summary[:LENGTH], weights, width=LENGTH).weight
+    if best.weight < WORTH_QUOTING or in_summary >= 0.6 * best.weight:
+        return opening(body=body, summary=summary)
     start = content.rfind("\n", 0, best.start) + 1
     if best.start - start > LEAD:
         start = content.find(" ", best.start - LEAD, best.start) + 1 or best.start

@@ -66,6 +66,12 @@ def test_a_half_typed_last_word_is_completed(library, found, length):
     assert found("configuration"[:length]) == ["a"]
 
 
+def test_a_start_that_spells_a_stop_word_is_completed(library, found):
+    library(a="The formatter ran.", b="It ran for ages.")
+
+    assert found("for") == ["a"]
+
+
 def test_a_finished_word_is_not_completed(library, found):
     library(a="The configuration was stale.")
 
