@@ -6,7 +6,7 @@ from collections.abc import Callable
 from knowledge.capture.agents.offline.evidence.choice import hinted_episodes
 from knowledge.capture.agents.offline.evidence.commands import purposes
 from knowledge.capture.agents.offline.evidence.episodes import split_episodes
-from knowledge.capture.agents.offline.language.errors import MAX_LINE, weigh
+from knowledge.capture.agents.offline.language.errors import MAX_LINE, SUMMARY, weigh
 from knowledge.capture.agents.offline.language.words import terms, topic
 from knowledge.capture.transcripts.conversation import Conversation, Entry, Turn
 
@@ -109,7 +109,8 @@ def _error_lines(lines: list[str]) -> list[int]:
     weighted = sorted((-weight, index) for index, line in enumerate(lines) if (weight := weigh(line)))
     errors = [index for _, index in weighted]
     around = [index + step for index in errors[:3] for step in (1, 2, 3, -1, -2, -3)]
-    tallies = [index for weight, index in weighted if weight == -1][:3]
+    tallies = [index for weight, index in weighted if -weight == SUMMARY][:4]
+    tallies += [index + step for index in tallies for step in (1, -1)]
     return [index for index in errors[:3] + tallies + around + errors if 0 <= index < len(lines)]
 
 

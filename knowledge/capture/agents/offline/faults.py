@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from knowledge.capture.agents.offline.language.words import any_of
 
 
+_LINT_RULE = r"(?-i:[EFW]\d{3}|SA\d{4})|goconst|errcheck|staticcheck|gosec|unparam|gocritic|revive|eslint\S*"
+
+
 @dataclass(frozen=True)
 class Fault:
     tag: str
@@ -45,9 +48,14 @@ FAULTS = (
     _fault("mocks", r"mock\w*(?: \S+){0,4} (?:doesn't|does not|missing|outdated|no longer)", "Update the mocks in {place} in the change that alters what they imitate."),
     _fault("permissions", r"EACCES|permission denied(?! \(publickey)|executable bit", "Set the owner and mode where the file is created, and test as the user that really runs it."),
     _fault("port-conflict", r"EADDRINUSE|address already in use|port is already allocated", "Stop the server on exit, or let it pick a free port."),
+    _fault("lint", _LINT_RULE, "Lint {place} from the editor or a pre-commit hook, so that this rule speaks up before CI does."),
     _fault("undefined-name", r"NameError|UnboundLocalError|ReferenceError", "Lint {place} for undefined names before committing; this error otherwise waits until the line runs."),
 )
 
 
 def faults_in(text: str) -> list[Fault]:
     return [fault for fault in FAULTS if fault.signs.search(text)]
+
+
+def is_lint(error: str) -> bool:
+    return any(fault.tag == "lint" for fault in faults_in(error))

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from knowledge.capture.agents.contract import MAX_PREVENTION_ITEMS, MemoryBullet, Prevention, PreventionBrief
 from knowledge.capture.agents.offline.evidence.commands import purposes
 from knowledge.capture.agents.offline.evidence.edits import is_test
-from knowledge.capture.agents.offline.faults import faults_in
+from knowledge.capture.agents.offline.faults import faults_in, is_lint
 from knowledge.capture.agents.offline.language.errors import message_of, weigh
 from knowledge.capture.agents.offline.language.markup import clip, code, code_spans, inert
 
@@ -19,11 +19,11 @@ _SWAP = re.compile(
 def plan_prevention(brief: PreventionBrief) -> Prevention:
     files = [name for name in brief.components if PurePosixPath(name).suffix or "/" in name]
     place = code(files[0]) if files else "this code"
-    evidence = " ".join([*brief.symptoms, brief.root_cause, brief.fix_summary])
+    evidence = " ".join([*brief.symptoms, brief.root_cause])
     habits = [fault.habit.format(place=place) for fault in faults_in(evidence)[:2]]
     found = [*brief.stated_advice, *habits, _apply_fix(brief, files), _similar_code(brief), _check(brief, files, place)]
     items = [item for item in dict.fromkeys(found) if item]
-    if len(items) < 2:
+    if len(items) < (1 if brief.check else 2):
         items.append(_new_check(brief, files))
     checklist = [inert(item) for item in items[:MAX_PREVENTION_ITEMS]]
     return Prevention(checklist=checklist, memory_bullets=_bullets(brief, [*brief.stated_advice, *habits]))
@@ -41,12 +41,12 @@ def _apply_fix(brief: PreventionBrief, files: list[str]) -> str:
     if swap := _SWAP.search(brief.fix_summary):
         new, old = swap["new"] or swap["by"], swap["old"] or swap["was"]
         return f"Look for other uses of {old} that need {new} too."
-    if not brief.key_snippet or len(brief.key_snippet) > 90 or ":=" in brief.key_snippet:
+    if not brief.key_snippet or len(brief.key_snippet) > 90 or is_lint(_error(brief)):
         return ""
     sources = [name for name in files if not is_test(name)] or files
     if len(sources) == 1:
         return f"When changing {code(sources[0])}, keep {snippet}: the fix depends on it."
-    return f"Follow {snippet} wherever the same situation comes up."
+    return f"Keep {snippet} in place: the fix depends on it."
 
 
 def _similar_code(brief: PreventionBrief) -> str:

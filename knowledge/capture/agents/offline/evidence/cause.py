@@ -8,6 +8,7 @@ from knowledge.capture.agents.offline.evidence.said import fresh, sentences, sta
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.markup import code_spans, without_code
 from knowledge.capture.agents.offline.language.passages import Passage
+from knowledge.capture.agents.offline.language.verbs import BASE
 from knowledge.capture.agents.offline.language.voice import instruction
 from knowledge.capture.agents.offline.language.words import coverage, identifiers, topic
 from knowledge.capture.transcripts.conversation import Entry
@@ -22,7 +23,7 @@ _ANNOUNCES = re.compile(
     r"(?i)\b(?:found|see|understand|identified) (?:it|(?:the|a) (?:\w+ )?(?:issue|problem|bug|cause|weakness))"
     r"|turn(?:s|ed) out|that explains"
 )
-_LOOKS_AHEAD = re.compile(r"^Need to|\bwill (?:be|now)\b|^You can\b")
+_LOOKS_AHEAD = re.compile(r"^Need to|\bwill (?:be|now)\b|^You can\b|\bbut now\b|^The (?:\w+ )?way to")
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|previously|used to)(?:n't)?\b")
 _ASIDE = re.compile(
     r"(?i)pre-?existing|unrelated|not related|n['’]t the (?:cause|issue|problem)|^(?:option|note)\b"
@@ -58,6 +59,15 @@ def find_cause(entries: Sequence[Entry], clues: Clues) -> tuple[list[Passage], f
     return cause, best
 
 
+def reason_given(notes: list[Passage]) -> list[Passage]:
+    """Failing any explanation, the reason that the description of the fix gives for it."""
+    for note in notes:
+        reason = re.search(r" (?:since|because) (?!of )(.+)| (?:is|was) ((?:raised|thrown) when .+)", note.text)
+        if reason and len(topic(text := reason[1] or reason[2])) > 3 and text.count("`") % 2 == 0:
+            return [Passage(text, note.source)]
+    return []
+
+
 def tells_of_fix(passage: Passage) -> bool:
     prose = without_code(passage.text)
     return bool(
@@ -65,6 +75,8 @@ def tells_of_fix(passage: Passage) -> bool:
         or cues.DESCRIBES_CHANGE.search(prose)
         or (cues.ORDERS_CHANGE.match(prose) and not re.match(r"\W*\w+ing ", prose))
         or instruction(passage.text)
+        or re.match(rf"(?i)to (?:fix|resolve|address|solve) |(?:{BASE})e?s (?:the|an?|CODE)\b", prose)
+        or re.search(r"\b[Ww]e (?:should|need to|can)\b", prose[:40])
         or (cues.FIX_HEADING.search(passage.heading) and not cues.CAUSE_HEADING.search(passage.heading))
     )
 

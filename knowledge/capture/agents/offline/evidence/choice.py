@@ -60,6 +60,7 @@ def _merit(episode: Episode, findings: Findings) -> float:
     """How much there is to learn from it."""
     return (
         0.7 * episode.strength
+        - 2.0 * episode.incidental
         + 1.0 * bool(findings.symptom.failure)
         + 2.0 * bool(findings.cause)
         + 0.5 * findings.verification.verified

@@ -96,7 +96,7 @@ def program(command: str) -> str:
         words = [words[2].removeprefix("./cmd/"), *words[3:]] if words[2:] else words
     name = words[:1]
     for word in words[1:3]:
-        if not re.fullmatch(r"[a-z][\w:-]*", word):
+        if not re.fullmatch(r"[a-z][\w:-]{0,19}", word):
             break
         name.append(word)
     return " ".join(name)

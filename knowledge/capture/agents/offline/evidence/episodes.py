@@ -119,7 +119,7 @@ def _reopens(episode: Episode, prompt: Entry) -> bool:
         return True
     if again := prompts.pasted_failure(prompt):
         return any(failure.resembles(again) for _, failure in episode.failures())
-    return not episode.talk and prompts.is_correction(prompt) and _is_about(episode, prompt, 1)
+    return not episode.talk and len(prompt.text) < 300 and prompts.is_correction(prompt) and _is_about(episode, prompt, 1)
 
 
 def _still_open(episode: Episode, prompt: Entry) -> bool:
@@ -131,7 +131,7 @@ def _still_open(episode: Episode, prompt: Entry) -> bool:
     if prompts.is_go_ahead(prompt) or prompts.confirms(prompt):
         return True
     another_report = prompts.complaint_strength(prompt) >= 2 and len(prompt.text) > 250
-    if prompts.is_request(prompt) or prompts.pasted_failure(prompt) or another_report:
+    if prompts.asks_for_work(prompt) or prompts.pasted_failure(prompt) or another_report:
         return _is_about(episode, prompt)
     return True
 
@@ -149,7 +149,7 @@ def _is_about(episode: Episode, prompt: Entry, shared: int = 2) -> bool:
 
 def _incidents(episode: Episode) -> Iterator[Episode]:
     """Each stretch from a failing command to the moment when that command passes."""
-    if episode.strength >= 2:
+    if episode.strength >= 2 or any(map(prompts.still_failing, episode.of_kind("prompt")[1:])):
         return
     entries, resume = episode.work, 0
     for start, entry in enumerate(entries):

@@ -6,7 +6,7 @@ from knowledge.capture.agents.contract import NothingSolved
 from knowledge.capture.agents.offline.evidence import prompts
 from knowledge.capture.agents.offline.evidence.asides import find_advice, find_heading, find_references
 from knowledge.capture.agents.offline.evidence.attempts import find_attempts
-from knowledge.capture.agents.offline.evidence.cause import CONVINCING, Clues, find_cause
+from knowledge.capture.agents.offline.evidence.cause import CONVINCING, Clues, find_cause, reason_given
 from knowledge.capture.agents.offline.evidence.edits import is_document
 from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.findings import Findings, Remedy, Symptom
@@ -18,6 +18,7 @@ from knowledge.capture.agents.offline.evidence.symptoms import find_symptom
 from knowledge.capture.agents.offline.evidence.verification import find_verification
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.passages import Passage
+from knowledge.capture.agents.offline.language.words import identifiers
 from knowledge.capture.transcripts.conversation import Entry
 
 _CLAIM = re.compile(r"I(?:'ve| have)? (?:now )?(?:fixed|updated|changed|added|removed|replaced|patched) .*(?:`|\.\w{1,4}\b)")
@@ -35,6 +36,8 @@ def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
     symptom = find_symptom(episode)
     rounds = split_rounds(episode, symptom.failure)
     held, remedy, end = _what_held(episode, rounds)
+    if _only_writes_it_down(remedy, symptom):
+        raise NothingSolved("Only documentation was written; nothing that would fix a problem." if episode.strength > 1 else NO_PROBLEM)
     everything = episode.work + episode.talk
     cause, certainty = _cause(episode, symptom, remedy, rounds, held)
     if not held.steps and (own := next(filter(None, map(_own_fix, episode.of_kind("prompt")[1:])), None)):
@@ -44,8 +47,9 @@ def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
         routine = symptom.failure is not None and is_slip(symptom.failure)
         if not hinted and (routine or certainty < CONVINCING or not verification.verified):
             raise NothingSolved(NO_PROBLEM)
-    elif not (episode.strength and (symptom.failure or (cause and verification.kind == "person"))) and not _is_a_fault(episode, remedy, cause, certainty + hinted):
+    elif not _is_a_fault(episode, symptom, cause, certainty + hinted, verification.verified):
         raise NothingSolved(NO_PROBLEM)
+    cause = cause or reason_given(remedy.notes)
     symptom.report = _apart_from(symptom, cause)
     remedy.notes = [note for note in remedy.notes if note not in cause] or ([] if remedy.changes or remedy.snippets else remedy.notes)
     replies = [p for entry in everything if entry.kind == "reply" and entry.id >= held.entries[0].id for p in sentences(entry)]
@@ -156,15 +160,23 @@ def _cause(
     return find_cause(episode.work + episode.talk, clues)
 
 
-def _is_a_fault(episode: Episode, remedy: Remedy, cause: list[Passage], certainty: float) -> bool:
+def _is_a_fault(episode: Episode, symptom: Symptom, cause: list[Passage], certainty: float, verified: bool) -> bool:
     """With no error to show, the words must establish that something was wrong."""
-    only_documents = remedy.changes and all(is_document(c.path) for c in remedy.changes)
-    if episode.strength > 1 and not only_documents:
-        return bool(cause)
+    if episode.strength > 1:
+        return bool(symptom.failure or cause or (symptom.report and verified))
+    if episode.strength:
+        confirmed = cause and verified and not episode.has_change()
+        return bool(symptom.failure or confirmed) or certainty >= CONVINCING
     named = any(cues.NAMES_CAUSE.search(f"{p.heading} {p.text}") for p in cause)
-    if not episode.strength or only_documents:
-        return named and certainty >= CONVINCING + 2
-    return certainty >= CONVINCING
+    return named and certainty >= CONVINCING + 1
+
+
+def _only_writes_it_down(remedy: Remedy, symptom: Symptom) -> bool:
+    """Adding to a document does not fix a program, though correcting one can fix instructions."""
+    if remedy.snippets or not remedy.changes or not all(is_document(c.path) for c in remedy.changes):
+        return False
+    corrects = any(line.startswith("-") for change in remedy.changes for line in change.text.splitlines())
+    return not corrects and not (symptom.failure and identifiers(symptom.failure.headline) & identifiers(remedy.changes[0].text))
 
 
 def _apart_from(symptom: Symptom, cause: list[Passage]) -> list[Passage]:

@@ -119,7 +119,7 @@ def _quoted_failure(text: str) -> Failure | None:
             text[max(0, match.start() - 20) : match.start()],
         )
         weight = weigh(quote)
-        sure = weight == CERTAIN or (introduced and (weight or "with" not in introduced[0] or len(introduced[0]) > 6))
+        sure = weight == CERTAIN or (introduced and (weight or not introduced[0].startswith(("with", "say"))))
         if " " in quote and sure and "%" not in quote:
             return Failure((bare(quote),), quote, LIKELY, "")
     return None
@@ -151,6 +151,13 @@ def complaint_strength(prompt: Entry) -> int:
 
 def is_request(prompt: Entry) -> bool:
     return any(_REQUEST.match(text) for text in _opening(prompt)[:1])
+
+
+def asks_for_work(prompt: Entry) -> bool:
+    """Like `is_request`, wherever in the prompt the request stands, unless it is for the fix."""
+    text = " ".join(_opening(prompt))
+    asks = re.search(r"(?i)\b(?:can (?:you|we)|I['’]d like|let['’]?s)\b", text)
+    return bool(asks or is_request(prompt)) and not _ASKS_FOR_FIX.search(text)
 
 
 def is_observation(prompt: Entry) -> bool:

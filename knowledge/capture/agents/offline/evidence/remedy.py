@@ -20,7 +20,7 @@ MAX_SNIPPETS = 3
 
 _HOUSEKEEPING = re.compile(
     r"(?i)^Added (?:the )?\S+ import\b|\bPR description|remains? (?:unchanged|the same)|\byou(?:'ve)? confirmed"
-    r"|^All .{0,30}(?:fixed|resolved)\W*$|^(?:fix|clean up) (?:the )?(?:lint|debug|remaining)"
+    r"|^All .{0,30}(?:fixed|resolved)\W*$|^To (?:fix|resolve)\b.*\bwe need to|^You can test|false positive|^(?:fix|clean up) (?:the )?(?:lint|debug|remaining)"
 )
 _FILE_NAME = re.compile(r"`([\w./-]+\.[a-z]{1,5})`")
 

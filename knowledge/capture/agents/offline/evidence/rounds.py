@@ -42,7 +42,21 @@ def split_rounds(episode: Episode, failure: Failure | None) -> list[Round]:
         current.entries.append(entry)
         if entry.id in real and _is_step(entry):
             current.steps.append(entry)
-    return rounds
+    return _without_test_upkeep(rounds, failure)
+
+
+def _without_test_upkeep(rounds: list[Round], failure: Failure | None) -> list[Round]:
+    """A change is no dead end if the only answer to the tests it broke was to update them."""
+    merged = rounds[:1]
+    for following in rounds[1:]:
+        tried = merged[-1]
+        shown = failure_of(tried.setback) if tried.setback else None
+        new_failure = shown and not (failure and failure.resembles(shown))
+        if new_failure and following.steps and all(is_test(step.path) for step in following.steps):
+            merged[-1] = Round(tried.entries + following.entries, tried.steps + following.steps, following.setback)
+        else:
+            merged.append(following)
+    return merged
 
 
 def _is_step(entry: Entry) -> bool:

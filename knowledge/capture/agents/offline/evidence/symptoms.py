@@ -9,7 +9,7 @@ from knowledge.capture.agents.offline.evidence.commands import essence, failure_
 from knowledge.capture.agents.offline.evidence.edits import is_kept_change
 from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.findings import Symptom
-from knowledge.capture.agents.offline.evidence.said import sentences, statements, within
+from knowledge.capture.agents.offline.evidence.said import fresh, sentences, statements, within
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.errors import LIKELY, Failure
 from knowledge.capture.agents.offline.language.markup import clip, without_code
@@ -38,7 +38,8 @@ def find_symptom(episode: Episode) -> Symptom:
 
 def _adds_to(text: str, failure: Failure) -> bool:
     telling = cues.BREAKAGE.search(text) or re.search(r"(?i)\b(?:when|after|since|only)\b", text)
-    return bool(telling) and len(topic(text) - topic(failure.quote)) > 3
+    points_at_it = re.search(r"(?i)th(?:is|ese) errors?\W*$", text) or (len(text) > 220 and failure.headline[:60] in text)
+    return bool(telling) and not points_at_it and len(topic(text) - topic(failure.quote)) > 3
 
 
 def _first_failure(episode: Episode) -> tuple[Entry, Failure] | None:
@@ -87,11 +88,11 @@ def _describe_trouble(said: tuple[Passage, ...]) -> list[Passage]:
         text = statement(passage.text) or _first_hand(passage.text)
         prose = without_code(text)
         is_order = cues.ORDERS_CHANGE.match(text) and not re.match(r"\w+ing ", text)
-        if len(topic(text)) < 2 or is_order or re.match(r"(?i)(?:see|look|check|help|just|do not|don't|we need to)\b", text):
+        if len(topic(text)) < 2 or is_order or re.match(r"(?i)(?:see|look|check|help|just|do not|don't|we need to|we should)\b", text):
             continue
         if cues.BREAKAGE.search(prose) or cues.ODDITY.search(prose) or (report and len(text) > 40):
             report.append(replace(passage, text=text))
-    return report
+    return fresh(report)
 
 
 def _first_hand(sentence: str) -> str:

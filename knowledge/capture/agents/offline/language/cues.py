@@ -16,7 +16,7 @@ BREAKAGE = any_of(
     r"(?:get|gets|got|getting|see|seeing|shows?|showing|gives?|giving|returns?|returning|has|have"
     r"|hit|hitting|into|with)(?: [\w-]+){0,3} (?:errors?|exceptions?|warnings?|issues|[45]\d\d)",
     r"(?:this|these|following) (?:errors?|exceptions?|warnings?)|wrong|incorrect\w*|silently",
-    r"off by|blows up|(?:infinite|in a|redirect) loop|dies|died|CrashLoop\w+|rejected|garbled|duplicated",
+    r"(?:noticed|found|there['’]s|is) an? (?:\w+ )?(?:issue|problem)|an issue (?:that|where)|off by|blows up|(?:infinite|in a|redirect) loop|dies|died|CrashLoop\w+|rejected|garbled|duplicated",
     r"(?:is|are|was|were|goes|comes? back) (?:missing|blank|empty|lost|ignored)|twice",
 )
 ODDITY = any_of(
@@ -49,10 +49,10 @@ NAMES_CAUSE = any_of(
 )
 EXPLAINS = any_of(
     r"because|since|caus(?:es|ed|ing)|which means|meaning|this means|leads? to|result(?:s|ing) in",
-    r"so (?:the|it|when|that|every|any|a|they)|therefore|as a result|but|while|whereas|instead of",
+    r"(?<=, )so|rather than|so (?:the|it|when|that|every|any|a|they)|therefore|as a result|but|while|whereas|instead of",
 )
 NAMES_FAULT = any_of(
-    rf"{_NOT}|cannot|never|no longer|missing|lacks?|without|only|defaults?|expects?|requires?",
+    rf"{_NOT}|cannot|never|no longer|missing|lacks?|(?:and|with|has) no|without|only|defaults?|expects?|requires?",
     r"hard-?coded|mismatch\w*|race|stale|wrong|incorrect\w*|invalid|deprecated|removed in|renamed",
     r"assum\w+|ignor\w+|silently|twice|corrupt\w*|differen\w+|outdated|unused|conflict\w*|typo",
     r"overwrit\w+|block(?:s|ing)|always|was (?:\w+ing|being)|were \w+ing|exceed\w*|has (?:\w+ ){0,2}issues",

@@ -55,6 +55,8 @@ _DETAIL = re.compile(
 )
 _FRAME = re.compile(r'^\s*(?:File ".+", line \d+|at \S.*:\d+)')
 _LIBRARY = re.compile(r"site-packages|node_modules|<frozen|/lib/python|node:internal|\bjava\.base")
+_GO_FAIL = re.compile(r"\s{0,16}--- FAIL")
+_GO_LOG = re.compile(r"\s{0,16}\w+_test\.go:\d+: \S")
 _TEST_NAME = re.compile(
     r"FAIL: (?:\S+/\S+ )?(Test\w+|test\w+)|(?:FAILED|ERROR) \S+::(\w+)|_{3} (?:\w+\.)?(test\w+) _{3}"
     r"|FAIL +(\S+\.(?:test|spec)\.\w+)"
@@ -113,9 +115,14 @@ def find_failure(text: str) -> Failure | None:
     weights = {index: weight for index, line in enumerate(lines) if (weight := weigh(line))}
     if not weights:
         return None
+    for index in [index for index in weights if _GO_FAIL.match(lines[index])]:
+        # Whatever a failing Go test logs is its complaint, however it is worded.
+        beside = (i for i in (index + 1, index - 1) if 0 <= i < len(lines) and _GO_LOG.match(lines[i]))
+        weights.update(dict.fromkeys(list(beside)[:1], CERTAIN))
+    weights = dict(sorted(weights.items()))
     tests = {i: name for i, line in enumerate(lines) if (name := _TEST_NAME.search(line[:MAX_LINE]))}
     chosen = _choose(lines, weights, next(iter(tests), None))
-    test = next(iter(tests.values()), None)
+    test = tests[min(tests, key=lambda index: abs(index - chosen[0]))] if tests else None
     return Failure(
         lines=tuple(bare(lines[index]) for index in chosen),
         quote=_quote(lines, chosen, [index for index in weights if weights[index] == SUMMARY]),
@@ -178,5 +185,5 @@ def _frame(lines: list[str], error: int) -> list[int]:
     for index in nearby:
         line = lines[index][:MAX_LINE]
         if _FRAME.match(line) and not _LIBRARY.search(line):
-            return [index, index + 1] if "File " in line and index + 1 < error else [index]
+            return [index, index + 1] if "File " in line and index + 1 < error and "File " not in lines[index + 1] else [index]
     return []

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 _TICKS = re.compile(r"`+")
 _CODE_SPAN = re.compile(r"(`[^`\n]*`)")
 _HOME_PATH = re.compile(
-    r"(?<![\w.:/])(?:file://)?(?:/Users/|/home/|/root(?=/)|[A-Za-z]:[\\/]Users[\\/])[^\s\"'`:,()<>]*"
+    r"(?<![\w.:/])(?:file://)?(?:/Users/|/home/|/root(?=/)|[A-Za-z]:[\\/][Uu]sers[\\/])[^\s\"'`:,()<>]*"
 )
 _FILE_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((?!https?:)[^()\n]{1,400}?(:\d+)?\)")
 _SOURCE_FOLDERS = ("site-packages", "node_modules", "src", "cmd", "internal", "pkg", "lib", "tests")

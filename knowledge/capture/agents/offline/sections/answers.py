@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from knowledge.capture.agents.contract import Analysis, Section, Solution
 from knowledge.capture.agents.offline.category import rank_categories
-from knowledge.capture.agents.offline.evidence.commands import program
+from knowledge.capture.agents.offline.evidence.commands import program, purposes
+from knowledge.capture.agents.offline.evidence.rounds import is_slip
+from knowledge.capture.agents.offline.faults import is_lint
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.language.markup import as_sentence, clip, plain
 from knowledge.capture.agents.offline.language.passages import Passage
@@ -27,8 +29,8 @@ _FILE = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.(?:py|[jt]sx?|go|rs|rb|ja
 
 def write_analysis(findings: Findings, hint: str) -> Analysis:
     title = write_title(findings, hint)
-    description = _describe(findings, title)
     components = _components(findings)
+    description = _describe(findings, title, components)
     traits = find_traits(findings)
     routing, rationale = suggest_routing(traits)
     failure = findings.symptom.failure
@@ -76,11 +78,21 @@ def _direct(cause: list[Passage]) -> list[Passage]:
     return [replace(passage, text=_LEAD_IN.sub("", passage.text)) for passage in cause]
 
 
-def _describe(findings: Findings, title: str) -> str:
+def _describe(findings: Findings, title: str, components: list[str]) -> str:
     """The title, then the cause: the classifier sees nothing else, and names the file from it."""
     why = "; ".join(plain(passage.text).rstrip(".:") for passage in _direct(findings.cause)[:3])
-    where = f" (fixed in {findings.paths[0]})" if findings.paths else ""
+    facts = [_kind_of_error(findings), *(f"fixed in {path}" for path in components[:1] if "." in path)]
+    where = f" ({', '.join(filter(None, facts))})" if any(facts) else ""
     return f"{as_sentence(title.rstrip('…'))} {as_sentence(clip(why or plain(fix_summary(findings)).rstrip('.'), 400) + where)}"
+
+
+def _kind_of_error(findings: Findings) -> str:
+    failure, ran = findings.symptom.failure, purposes(findings.symptom.command)
+    if failure is None:
+        return ""
+    if is_lint(failure.headline) or (ran == {"lint"} and "typecheck" not in failure.quote):
+        return "a lint error"
+    return "a compile error" if is_slip(failure) else "the build failed" if ran == {"build"} else ""
 
 
 def _components(findings: Findings) -> list[str]:

@@ -10,7 +10,7 @@ from knowledge.capture.agents.offline.evidence.findings import Findings, Verific
 from knowledge.capture.agents.offline.language.markup import clip, code, code_spans, fence, inert, listed, paragraphs
 from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.language.voice import statement
-from knowledge.capture.agents.offline.language.words import identifiers, says_the_same, topic
+from knowledge.capture.agents.offline.language.words import identifiers, says_the_same, terms, topic
 from knowledge.capture.agents.offline.sections.writing import section, summarise, write_passages
 
 MAX_DIFF_LINES = 44
@@ -19,7 +19,10 @@ MAX_FILES_SHOWN = 3
 MAX_LINE = 200
 
 _IMPORT = re.compile(r'[+-]\s*(?:import |from \S+ import |use |#include|(?:\w+ )?"[\w./-]+"$)')
-_COMMENT = re.compile(r"//|#|/\*|\*|\"\"\"|<!--")
+_NO_LESSON = re.compile(
+    r"//|#|/\*|\*|\"\"\"|<!--|\"[^\"]*\"$|(?:except|else|def|func|function|class) |return (?:nil|err|None|null)"
+    r"|(?:log|slog|logging|logger|console|fmt|t)\."
+)
 
 
 def fix_section(findings: Findings) -> Section:
@@ -54,12 +57,12 @@ def key_snippet(findings: Findings) -> str:
     usable = [
         line
         for line in lines
-        if 6 < len(line) <= 120 and "`" not in line and not _COMMENT.match(line) and re.search(r"\w\w", line)
+        if 6 < len(line) <= 120 and "`" not in line and not _NO_LESSON.match(line) and len(terms(line)) > 1
     ]
     said = " ".join(p.text for p in (*findings.cause, *findings.remedy.notes))
     if not usable:
         spans = [] if changes else code_spans(" ".join(p.text for p in findings.remedy.notes))
-        return max(spans, key=len, default="")
+        return max((span for span in spans if re.search(r"[ (=]", span)), key=len, default="")
     removed = topic(" ".join(line for c in changes[:5] for line in c.text.splitlines() if line[0] == "-"))
     words, spans = topic(said), code_spans(said)
 

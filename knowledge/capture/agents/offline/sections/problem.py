@@ -28,7 +28,8 @@ def _quoted_in_report(symptom: Symptom) -> bool:
 def _introduce_failure(symptom: Symptom) -> str:
     test = symptom.failure.test if symptom.failure else ""
     if symptom.command:
-        return f"{code(symptom.command)} fails{f' in {code(test)}' if test else ''} with:"
+        inside = f" in {code(test)}" if test and test not in symptom.command else ""
+        return f"{code(symptom.command)} fails{inside} with:"
     if test:
         return f"{code(test)} fails with:"
     return "The error reads:"

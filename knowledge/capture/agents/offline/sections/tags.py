@@ -43,7 +43,7 @@ def find_tags(findings: Findings, components: list[str]) -> list[str]:
         *(fault.tag for fault in faults_in(f"{error} {findings.prose}")[:2]),
         *(["test-failure"] if failure and failure.test else []),
         *exception,
-        *(area for area in areas if not _VAGUE_NAMES.fullmatch(area.strip("_"))),
+        *(area for area in areas if len(area) < 24 and not _VAGUE_NAMES.fullmatch(area.strip("_"))),
     ]
     return [tag for tag in dict.fromkeys(map(_kebab, tags)) if tag][:MAX_TAGS]
 

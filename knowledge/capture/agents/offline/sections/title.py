@@ -16,14 +16,15 @@ _VOLATILE = re.compile(
     r"['\"]?(?:\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b0x[0-9a-f]+\b|https?://[^\s'\"]+)['\"]?"
 )
 _LONG_PATH = re.compile(r"(?<![\w.@])(?:~|…|\.{1,2})?(?:/[\w.@-]+){2,}/([\w.@-]+)")
-_ONLY_VALUES = re.compile(r"AssertionError: ['\d\[{(]|\bassert |expect\(|\btmp\w{6}|\\\\|exit status \d$|\bERROR$")
+_ONLY_VALUES = re.compile(r"AssertionError: ['\d\[{(]|\bassert |expect\(|\btmp\w{6}|\\\\|exit status \d|\b(?:ERROR|Usage)\b(?!:)")
 _PREAMBLE = re.compile(
     r"(?i)^(?:the (?:\w+ )?(?:issue|problem|bug|error|cause|failure|reason)(?: \w+){0,2}? "
     r"(?:is|was|occurs|happens|indicates|suggests)(?: occurring| happening)?(?: that| because| caused by| due to)?:?"
     r"|(?:the )?tests? (?:is|are|was) failing because"
     r"|this (?:is|was|happens)(?: \w+)? (?:because|due to)|(?:there['’]s|there is|we have) an?(?: issue in that)?"
-    r"|the|an?|I (?:get|got|see|am getting)|I['’]m (?:getting|seeing)) +"
+    r"|the|an?|then|\((?:low|medium|high)\)|(?:bug|minor)(?::| -)|I (?:get|got|see|am getting)|I['’]m (?:getting|seeing)) +"
 )
+_PHRASE = re.compile(r",| (?:and|when|while|which|where|during|instead of|without|so|but) ")
 _CLAUSE = re.compile(r", (?:which|so|but|and|causing|because|since|even)\b| [—–-] |—|; |: | because | \(| so that ")
 
 
@@ -66,8 +67,8 @@ def _aptness(phrase: str, hint: str) -> float:
         1.5 * bool(cues.BREAKAGE.search(phrase))
         + 0.7 * bool(cues.NAMES_FAULT.search(phrase))
         + 2.0 * coverage(topic(hint), topic(phrase))
-        + 1.0 * (len(phrase) <= MAX_TITLE)
-        - 1.5 * bool(re.search(r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|If)\b", phrase))
+        + 2.0 * (len(phrase) <= MAX_TITLE)
+        - 1.5 * bool(re.search(r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|If|Instead|To|In)\b", phrase))
         - 1.5 * bool(re.search(r"(?i)\b(?:bug|issue|problem|this)\b", phrase))
         - 1.0 * bool(cues.DID_CHANGE.match(phrase))
     )
@@ -76,7 +77,7 @@ def _aptness(phrase: str, hint: str) -> float:
 def _from_error(findings: Findings, headline: str) -> str:
     message = _LONG_PATH.sub(r"\1", _VOLATILE.sub("…", plain(message_of(headline))))
     subject = subject_of(findings)
-    if subject and not topic(subject) <= topic(message):
+    if subject and not topic(subject) <= topic(message) and not subject.endswith(".go"):
         lead = f"{PurePosixPath(subject).name} fails: "
         if len(title := lead + _innermost(message.removeprefix("fatal: "), MAX_TITLE - len(lead))) <= MAX_TITLE:
             return title
@@ -90,12 +91,13 @@ def _from_error(findings: Findings, headline: str) -> str:
 def _innermost(message: str, room: int) -> str:
     """Wrapped errors read "doing a: doing b: what went wrong", so cut from the front."""
     if len(message) > room:
+        message = re.sub(r"…? ?\[[^\[\]]*=[^\[\]]*\] ?", "", message)
         message = re.sub(r" \([^()]*\)$", "", message).split(". ")[0]
     if len(message) > room:
         message = re.split(r", (?:but|got|please)\b| where ", message)[0]
     while len(message) > room and len(rest := message.partition(": ")[2]) > 25 and "Error" not in message.split(":")[0]:
         message = rest
-    return message.rstrip(".:… ")
+    return re.sub(r"[:,]? [\d-]*…$", "", message.rstrip(".: "))
 
 
 def _main_clause(sentence: str) -> str:
@@ -106,6 +108,7 @@ def _main_clause(sentence: str) -> str:
     if len(text) > MAX_TITLE and re.match(r"(?i)when|if|after|since", text) and ", " in text:
         text = _PREAMBLE.sub("", text.split(", ", 1)[1])
     cuts = [match.start() for match in _CLAUSE.finditer(text) if 30 <= match.start() <= MAX_TITLE]
+    cuts = cuts or [match.start() for match in _PHRASE.finditer(text) if 45 <= match.start() <= MAX_TITLE]
     return text[: cuts[-1]] if len(text) > MAX_TITLE and cuts else text
 
 

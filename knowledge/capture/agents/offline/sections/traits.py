@@ -21,7 +21,7 @@ def find_traits(findings: Findings) -> Traits:
     size += sum(snippet.text.count("\n") + 1 for snippet in findings.remedy.snippets)
     procedure = bool(findings.attempts) or findings.steps >= 6 or size > 15
     explained = sum(len(passage.text) for passage in findings.cause)
-    substantial = procedure or bool(findings.symptom.failure or findings.paths) or explained > 160
+    substantial = procedure or bool(findings.symptom.failure or findings.paths) or bool(findings.cause and findings.symptom.report)
     recurs = bool(_RECURS.search(findings.prose)) or len(folders) > 2
     rule = bool(findings.advice or _RULE.search(" ".join(p.text for p in findings.remedy.notes)))
     return Traits(
