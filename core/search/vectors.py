@@ -24,7 +24,7 @@ def pack(vectors: Vectors) -> bytes:
 
 
 def unpack(packed: bytes | memoryview) -> Vectors:
-    return np.frombuffer(packed, np.int8).reshape(-1, DIMENSIONS) / np.float32(SCALE)
+    return np.frombuffer(packed, np.int8).reshape(-1, DIMENSIONS).astype(np.float32) / SCALE
 
 
 def current_embeddings(project: Project) -> QuerySet[Embedding]:
