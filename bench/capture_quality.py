@@ -18,8 +18,21 @@ from knowledge.capture.drafts import assemble_draft, render_doc
 from knowledge.capture.transcripts.excerpt import select_excerpt
 from knowledge.capture.transcripts.reading import read_transcript
 
-CATEGORIES = ["build-errors", "code-quality", "integration-issues", "logic-errors", "security-issues", "workflow"]
-SECTION_OF = {"symptom": "problem", "failed_attempts": "problem", "root_cause": "root_cause", "fix": "fix", "files": "fix"}
+CATEGORIES = [
+    "build-errors",
+    "code-quality",
+    "integration-issues",
+    "logic-errors",
+    "security-issues",
+    "workflow",
+]
+SECTION_OF = {
+    "symptom": "problem",
+    "failed_attempts": "problem",
+    "root_cause": "root_cause",
+    "fix": "fix",
+    "files": "fix",
+}
 
 
 @dataclass
@@ -50,7 +63,9 @@ def capture(data: bytes, hint: str) -> Capture:
     except AgentFailed:
         category = ""
     prevention = engine.prevent(PreventionBrief.of(analysis, solution), hint)
-    draft = assemble_draft(analysis, solution, prevention, [], datetime.datetime.now(datetime.UTC).date())
+    draft = assemble_draft(
+        analysis, solution, prevention, [], datetime.datetime.now(datetime.UTC).date()
+    )
     return Capture(render_doc(draft, category), solution, category)
 
 
@@ -63,10 +78,13 @@ def score(result: Capture, label: dict[str, Any]) -> Score:
     missing = [
         fact
         for fact, section in facts
-        if not result.solution or fact.lower() not in getattr(result.solution, section).markdown.lower()
+        if not result.solution
+        or fact.lower() not in getattr(result.solution, section).markdown.lower()
     ]
     acceptable = [label["category"], *label["category_alternatives"]]
-    return Score(verdict_right, len(facts), missing, result.category in acceptable, result.text.count("\n"))
+    return Score(
+        verdict_right, len(facts), missing, result.category in acceptable, result.text.count("\n")
+    )
 
 
 def evaluate(data: Path, docs: Path | None, *, hinted: bool) -> bool:
@@ -75,12 +93,15 @@ def evaluate(data: Path, docs: Path | None, *, hinted: bool) -> bool:
     scores = []
     for name, label in json.loads((data / "labels.json").read_text()).items():
         started = time.perf_counter()
-        result = capture((data / "transcripts" / name).read_bytes(), label["hint"] if hinted else "")
+        result = capture(
+            (data / "transcripts" / name).read_bytes(), label["hint"] if hinted else ""
+        )
         seconds = time.perf_counter() - started
         scores.append(one := score(result, label))
         print(
             f"  {name:36} verdict {'right' if one.verdict_right else 'WRONG'}"
-            f"  facts {one.facts - len(one.missing):2}/{one.facts:<2} {one.lines:3} lines {seconds:.2f} s"
+            f"  facts {one.facts - len(one.missing):2}/{one.facts:<2} {one.lines:3} lines "
+            f"{seconds:.2f} s"
             f"  {result.category}{' (WRONG)' * (one.category_right is False)} {one.missing or ''}"
         )
         if docs:
@@ -96,7 +117,8 @@ def report(scores: list[Score]) -> bool:
     categories = [one.category_right for one in scores if one.category_right is not None]
     longest = max(one.lines for one in scores)
     print(
-        f"  total: facts {found}/{facts} ({found / max(facts, 1):.0%}), verdicts {verdicts}/{len(scores)},"
+        f"  total: facts {found}/{facts} ({found / max(facts, 1):.0%}), verdicts "
+        f"{verdicts}/{len(scores)},"
         f" categories {sum(categories)}/{len(categories)}, longest doc {longest} lines"
     )
     return (

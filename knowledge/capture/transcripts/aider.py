@@ -63,9 +63,9 @@ def _speakers(text: str) -> Iterator[tuple[str, str]]:
     # Aider ends its own lines with two spaces, which tells a prompt from the model's heading,
     # unless an editor has trimmed them.
     ending = "  " if _MARKED_PROMPT.search(text) else ""
-    who, in_block, runs_on = "model", False, False
+    who, in_block, runs_on, after_command = "model", False, False, False
     for line in text.split("\n"):
-        is_marked = line.endswith("  ")
+        is_marked = line.endswith("  ") and not line.isspace()
         if line.startswith(_SESSION):
             who, in_block = "session", False
         elif in_block and not (is_marked and line.startswith(("> ", "#### "))):
@@ -82,7 +82,10 @@ def _speakers(text: str) -> Iterator[tuple[str, str]]:
         elif who != "session" and (line.strip() or who != "aider"):
             who, in_block = "model", bool(BLOCK_START.match(line))
         # Older versions quote only the first line of a message, and mark only its last.
-        runs_on = bool(line) and not is_marked
+        # Such a message has blank lines in it when it is a command's output.
+        if who == "user":
+            after_command = line.startswith(("/run", "/test", "!"))
+        runs_on = not is_marked and (bool(line) or (runs_on and after_command))
         yield who, line
 
 

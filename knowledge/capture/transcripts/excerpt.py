@@ -28,7 +28,10 @@ def select_excerpt(conversation: Conversation, hint: str) -> Conversation:
     if not turns:
         turns = [_shorten_turn(turn) for turn in conversation.turns[-MAX_TURNS:]]
         if hint.strip():
-            warnings.append(f"The hint matches nothing in the conversation, so its last {MAX_TURNS} turns were used.")
+            warnings.append(
+                f"The hint matches nothing in the conversation, so its last {MAX_TURNS} turns "
+                "were used."
+            )
     return Conversation(format=conversation.format, turns=_fit(turns, focus), warnings=warnings)
 
 
@@ -52,10 +55,14 @@ def _places(turns: list[Turn], hint: str) -> list[int]:
 
     def hits(turn: Turn) -> int:
         prompt = turn.entries[0].text.lower() if turn.entries else ""
-        text = " ".join(f"{e.path} {e.text} {e.output}" for e in turn.entries if e.kind != "tool").lower()
+        text = " ".join(
+            f"{e.path} {e.text} {e.output}" for e in turn.entries if e.kind != "tool"
+        ).lower()
         return sum((word in text) + (word in prompt) for word in wanted)
 
-    found = sorted((count, index) for index, turn in enumerate(turns) if wanted and (count := hits(turn)))
+    found = sorted(
+        (count, index) for index, turn in enumerate(turns) if wanted and (count := hits(turn))
+    )
     around = {index + step for _, index in found[-HINT_PLACES:] for step in range(-10, MAX_TURNS)}
     return sorted(index for index in around if 0 <= index < len(turns))
 
@@ -81,7 +88,8 @@ def _shorten(text: str, limit: int, *, keep_errors: bool) -> str:
     """Whole lines only: first the errors with their surroundings, then the start and the end."""
     if len(text) <= limit:
         return text
-    lines = [_shorten_line(line, max(MAX_LINE, limit // 3)) for line in _without_keys(text)]
+    width = max(MAX_LINE, limit // 3)
+    lines = [_cut_line(line, width) if len(line) > width else line for line in _without_keys(text)]
     kept: set[int] = set()
 
     def take(indexes: list[int] | range, room: int) -> int:
@@ -98,27 +106,31 @@ def _shorten(text: str, limit: int, *, keep_errors: bool) -> str:
         limit -= take(_error_lines(lines), limit // 2)
     limit -= take(range(len(lines)), limit * 2 // 3)
     take(range(len(lines) - 1, -1, -1), limit)
-    return "\n".join(
-        line if index in kept else "…"
-        for index, line in enumerate(lines)
-        if index in kept or index - 1 in kept or index == 0
-    )
+    shown = sorted(kept.union([0], (index + 1 for index in kept)) - {len(lines)})
+    return "\n".join(lines[index] if index in kept else "…" for index in shown)
 
 
 def _error_lines(lines: list[str]) -> list[int]:
-    weighted = sorted((-weight, index) for index, line in enumerate(lines) if (weight := weigh(line)))
+    first_seen = dict(zip(reversed(lines), range(len(lines) - 1, -1, -1), strict=True))
+    weighted = sorted((-weight, i) for line, i in first_seen.items() if (weight := weigh(line)))
     errors = [index for _, index in weighted]
-    around = [index + step for index in errors[:3] for step in (1, 2, 3, -1, -2, -3)]
     tallies = [index for weight, index in weighted if -weight == SUMMARY][:4]
-    tallies += [index + step for index in tallies for step in (1, -1)]
-    return [index for index in errors[:3] + tallies + around + errors if 0 <= index < len(lines)]
+    wanted = [
+        *errors[:3],
+        *(index + step for index in tallies for step in (0, 1, -1)),
+        *(index + step for index in errors[:3] for step in (1, 2, 3, -1, -2, -3)),
+        *errors,
+    ]
+    return [index for index in wanted if 0 <= index < len(lines)]
 
 
 def _without_keys(text: str) -> list[str]:
     """A key whose header was cut away would slip past redaction, so a cut text keeps none."""
+    if "-----" not in text:
+        return text.split("\n")
     lines, inside = [], False
     for line in text.split("\n"):
-        marks = _KEY_BLOCK.findall(line) if "-----" in line else []
+        marks = _KEY_BLOCK.findall(line)
         if marks:
             inside = marks[-1] == "BEGIN"
             lines.append("…")
@@ -127,10 +139,8 @@ def _without_keys(text: str) -> list[str]:
     return lines
 
 
-def _shorten_line(line: str, limit: int) -> str:
+def _cut_line(line: str, limit: int) -> str:
     """Cut at a space outside double quotes, so that no secret is left half there."""
-    if len(line) <= limit:
-        return line
     start = line[:limit].rpartition(" ")[0]
     return (start.rpartition('"')[0] if start.count('"') % 2 else start) + " …"
 
@@ -151,13 +161,23 @@ def _fit(turns: list[Turn], focus: int | None) -> list[Turn]:
             break
         dropped.add(entry.id)
         excess -= _size(entry)
-    kept = (Turn(number=t.number, entries=[e for e in t.entries if e.id not in dropped]) for t in turns)
+    kept = (
+        Turn(number=t.number, entries=[e for e in t.entries if e.id not in dropped]) for t in turns
+    )
     return [turn for turn in kept if turn.entries]
 
 
 def _usefulness(focus: int) -> Callable[[Entry], tuple[int, int]]:
     def rank(entry: Entry) -> tuple[int, int]:
-        tier = 0 if entry.kind == "tool" else 1 if _is_lookup(entry) else 3 if entry.kind == "prompt" else 2
+        tier = (
+            0
+            if entry.kind == "tool"
+            else 1
+            if _is_lookup(entry)
+            else 3
+            if entry.kind == "prompt"
+            else 2
+        )
         return tier, -abs(entry.id - focus)
 
     return rank

@@ -12,28 +12,72 @@ MAX_SLUG = 50
 # For each category: signs that all but settle it, then signs that only lean towards it.
 _SIGNS = {
     "security-issues": (
-        any_of(r"vulnerab\w+|(?:sql|command|shell|prompt) injection|XSS|CSRF|SSRF|CVE-\d+|path traversal|security|exploit\w*|privilege\w*|(?:leak|expos)\w+ (?:\w+ ){0,2}(?:secrets?|tokens?|credentials?|passwords?)|auth\w* bypass"),
-        any_of(r"secrets?|credentials?|sanitiz\w+|redact\w*|attack\w*|passwords?|unescaped|untrusted"),
+        any_of(
+            r"vulnerab\w+|(?:sql|command|shell|prompt) injection|XSS|CSRF|SSRF|CVE-\d+"
+            r"|path traversal|security|exploit\w*|privilege\w*"
+            r"|(?:leak|expos)\w+ (?:\w+ ){0,2}(?:secrets?|tokens?|credentials?|passwords?)"
+            r"|auth\w* bypass"
+        ),
+        any_of(
+            r"secrets?|credentials?|sanitiz\w+|redact\w*|attack\w*|passwords?|unescaped|untrusted"
+        ),
     ),
     "build-errors": (
-        any_of(r"build(?:s? (?:fail|err|br)\w*)|(?:go|run|cargo|docker|the|production) build|compil\w+|linker|bundl\w+|webpack|vite|tsc|TS\d{4}|gradle|maven|cmake|goreleaser|hatch|pyproject\.toml|package\.json|Dockerfile|ModuleNotFoundError|ImportError|No module named|Cannot find module|ERESOLVE|undefined reference|toolchain"),
-        any_of(r"builds?|install\w*|dependenc\w+|packages?|CI|versions?|configuration|release|npm|pip|cargo|imports?|architecture|undefined:|lockfile"),
+        any_of(
+            r"build(?:s? (?:fail|err|br)\w*)|(?:go|run|cargo|docker|the|production) build"
+            r"|compil\w+|linker|bundl\w+|webpack|vite|tsc|TS\d{4}|gradle|maven|cmake|goreleaser"
+            r"|hatch|pyproject\.toml|package\.json|Dockerfile|ModuleNotFoundError|ImportError"
+            r"|No module named|Cannot find module|ERESOLVE|undefined reference|toolchain"
+        ),
+        any_of(
+            r"builds?|install\w*|dependenc\w+|packages?|CI|versions?|configuration|release|npm"
+            r"|pip|cargo|imports?|architecture|undefined:|lockfile"
+        ),
     ),
     "code-quality": (
-        any_of(r"\w{0,12}lint\w*|flake8|goconst|staticcheck|errcheck|ruff|mypy|clippy|flaky|hard-?coded|dead code|unused|refactor\w*|code smell"),
-        any_of(r"duplicat\w+|mock\w*|tests?|assert\w*|deprecat\w+|naming|formatting|comments?|fixtures?"),
+        any_of(
+            r"\w{0,12}lint\w*|flake8|goconst|staticcheck|errcheck|ruff|mypy|clippy|flaky"
+            r"|hard-?coded|dead code|unused|refactor\w*|code smell"
+        ),
+        any_of(
+            r"duplicat\w+|mock\w*|tests?|assert\w*|deprecat\w+|naming|formatting|comments?"
+            r"|fixtures?"
+        ),
     ),
     "integration-issues": (
-        any_of(r"APIs?|HTTPS?|CORS|webhooks?|OAuth|SDK|endpoints?|protocol|gRPC|third-party|ECONN\w+|connection (?:refused|reset|pool)|proxy|TLS|SSL|certificates?|status [45]\d\d|40[1345]|429|50[234]|MCP|DNS"),
-        any_of(r"requests?|responses?|servers?|clients?|remotes?|advertisement|network|time-?outs?|upstream|database|connect\w*|library|plugins?|services?|headers?|transport|tokens?|postgres\w*|redis|nginx|docker|sqlite"),
+        any_of(
+            r"APIs?|HTTPS?|CORS|webhooks?|OAuth|SDK|endpoints?|protocol|gRPC|third-party|ECONN\w+"
+            r"|connection (?:refused|reset|pool)|proxy|TLS|SSL|certificates?|status [45]\d\d"
+            r"|40[1345]|429|50[234]|MCP|DNS"
+        ),
+        any_of(
+            r"requests?|responses?|servers?|clients?|remotes?|advertisement|network|time-?outs?"
+            r"|upstream|database|connect\w*|library|plugins?|services?|headers?|transport|tokens?"
+            r"|postgres\w*|redis|nginx|docker|sqlite"
+        ),
     ),
     "workflow": (
-        any_of(r"git (?:status|push|pull|rebase|merge|commit|checkout|stash|gc|fetch|clone)|merge conflicts?|worktrees?|GitHub Actions|workflows?|pre-commit|CRLF|pull requests?"),
-        any_of(r"git|branch\w*|rebase|commits?|hooks?|deploy\w*|pipeline|scripts?|shell|editor|CI|PATH"),
+        any_of(
+            r"git (?:status|push|pull|rebase|merge|commit|checkout|stash|gc|fetch|clone)"
+            r"|merge conflicts?|worktrees?|GitHub Actions|workflows?|pre-commit|CRLF"
+            r"|pull requests?"
+        ),
+        any_of(
+            r"git|branch\w*|rebase|commits?|hooks?|deploy\w*|pipeline|scripts?|shell|editor|CI|PATH"
+        ),
     ),
     "logic-errors": (
-        any_of(r"(?:Type|Key|Index|Attribute|Name|Value|Assertion|ZeroDivision|Reference|UnboundLocal|Recursion)Error|NullPointer\w*|nil pointer|off[- ]by[- ]one|race|deadlock|infinite loop|edge case|logic|panic\w*|time ?zones?"),
-        any_of(r"wrong|incorrect\w*|returns?|conditions?|null|nil|undefined|empty|order|state|pars\w+|calculat\w+|compar\w+|loop|instead of|never|twice|missing|crash\w*|silently|bug|function|checks?|only|always|stale|behaviour|slow\w*|method|exception|\w+\.(?:py|go|[jt]sx?|rs|rb|java|kt|cs|c|cpp|php|swift|sh)"),
+        any_of(
+            r"(?:Type|Key|Index|Attribute|Name|Value|Assertion|ZeroDivision|Reference"
+            r"|UnboundLocal|Recursion)Error|NullPointer\w*|nil pointer|off[- ]by[- ]one|race"
+            r"|deadlock|infinite loop|edge case|logic|panic\w*|time ?zones?"
+        ),
+        any_of(
+            r"wrong|incorrect\w*|returns?|conditions?|null|nil|undefined|empty|order|state"
+            r"|pars\w+|calculat\w+|compar\w+|loop|instead of|never|twice|missing|crash\w*"
+            r"|silently|bug|function|checks?|only|always|stale|behaviour|slow\w*|method|exception"
+            r"|\w+\.(?:py|go|[jt]sx?|rs|rb|java|kt|cs|c|cpp|php|swift|sh)"
+        ),
     ),
 }
 _CATEGORY_FILLER = {"issu", "error", "problem", "bug"}
@@ -43,13 +87,17 @@ def rank_categories(text: str) -> dict[str, float]:
     def distinct(pattern: re.Pattern[str]) -> int:
         return min(3, len({sign.lower() for sign in pattern.findall(text)}))
 
-    return {name: 2.5 * distinct(strong) + distinct(weak) for name, (strong, weak) in _SIGNS.items()}
+    return {
+        name: 2.5 * distinct(strong) + distinct(weak) for name, (strong, weak) in _SIGNS.items()
+    }
 
 
 def classify(description: str, categories: Sequence[str], hint: str) -> Classification:
     text = f"{description} {hint}"
     known = rank_categories(text)
-    scores = {name: known[name] if name in known else _own_category(name, text) for name in categories}
+    scores = {
+        name: known[name] if name in known else _own_category(name, text) for name in categories
+    }
     if not any(scores.values()):
         raise AgentFailed("Nothing in the problem's description points to one of the categories.")
     slug = slugify(re.sub(r" \(\S+\)$", "", description.split(". ")[0])) or slugify(hint)
@@ -68,8 +116,14 @@ def _own_category(name: str, text: str) -> float:
 
 
 def slugify(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", re.sub(r"['’]", "", text)).encode("ascii", "ignore").decode()
-    words = [w for w in re.findall(r"[a-z0-9]+", letters.lower()) if w not in STOP_WORDS and len(w) <= MAX_SLUG]
+    letters = (
+        unicodedata.normalize("NFKD", re.sub(r"['’]", "", text)).encode("ascii", "ignore").decode()
+    )
+    words = [
+        w
+        for w in re.findall(r"[a-z0-9]+", letters.lower())
+        if w not in STOP_WORDS and len(w) <= MAX_SLUG
+    ]
     kept: list[str] = []
     for word in dict.fromkeys(words):
         if len("-".join([*kept, word])) > MAX_SLUG:

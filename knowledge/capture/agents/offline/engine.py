@@ -34,7 +34,9 @@ class OfflineEngine:
     def extract(self, excerpt: Conversation, hint: str) -> Solution:
         return _portable(write_solution(find_solved_problem(excerpt, hint)), excerpt)
 
-    def relate(self, summary: ProblemSummary, candidates: Sequence[Candidate], hint: str) -> Relations:
+    def relate(
+        self, summary: ProblemSummary, candidates: Sequence[Candidate], hint: str
+    ) -> Relations:
         return related.relate(summary, candidates)
 
     def prevent(self, brief: PreventionBrief, hint: str) -> Prevention:

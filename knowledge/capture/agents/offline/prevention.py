@@ -3,7 +3,12 @@
 import re
 from pathlib import PurePosixPath
 
-from knowledge.capture.agents.contract import MAX_PREVENTION_ITEMS, MemoryBullet, Prevention, PreventionBrief
+from knowledge.capture.agents.contract import (
+    MAX_PREVENTION_ITEMS,
+    MemoryBullet,
+    Prevention,
+    PreventionBrief,
+)
 from knowledge.capture.agents.offline.evidence.commands import purposes
 from knowledge.capture.agents.offline.evidence.edits import is_test
 from knowledge.capture.agents.offline.faults import faults_in, is_lint
@@ -21,12 +26,20 @@ def plan_prevention(brief: PreventionBrief) -> Prevention:
     place = code(files[0]) if files else "this code"
     evidence = " ".join([*brief.symptoms, brief.root_cause])
     habits = [fault.habit.format(place=place) for fault in faults_in(evidence)[:2]]
-    found = [*brief.stated_advice, *habits, _apply_fix(brief, files), _similar_code(brief), _check(brief, files, place)]
+    found = [
+        *brief.stated_advice,
+        *habits,
+        _apply_fix(brief, files),
+        _similar_code(brief),
+        _check(brief, files, place),
+    ]
     items = [item for item in dict.fromkeys(found) if item]
     if len(items) < (1 if brief.check else 2):
         items.append(_new_check(brief, files))
     checklist = [inert(item) for item in items[:MAX_PREVENTION_ITEMS]]
-    return Prevention(checklist=checklist, memory_bullets=_bullets(brief, [*brief.stated_advice, *habits]))
+    return Prevention(
+        checklist=checklist, memory_bullets=_bullets(brief, [*brief.stated_advice, *habits])
+    )
 
 
 def _error(brief: PreventionBrief) -> str:
@@ -51,27 +64,44 @@ def _apply_fix(brief: PreventionBrief, files: list[str]) -> str:
 
 def _similar_code(brief: PreventionBrief) -> str:
     """A library call that the cause blames is probably made elsewhere too."""
-    calls = (span for span in code_spans(brief.cause_summary) if re.fullmatch(r"[a-z]\w+\.\w+(?:\(\))?", span))
-    call = next((span for span in calls if span.endswith(")") or span.split(".")[1][0].isupper()), "")
+    calls = (
+        span
+        for span in code_spans(brief.cause_summary)
+        if re.fullmatch(r"[a-z]\w+\.\w+(?:\(\))?", span)
+    )
+    call = next(
+        (span for span in calls if span.endswith(")") or span.split(".")[1][0].isupper()), ""
+    )
     return f"Review the other uses of {code(call)} for the same mistake." if call else ""
 
 
 def _check(brief: PreventionBrief, files: list[str], place: str) -> str:
     tests = [name for name in files if is_test(name)]
     if brief.check and files:
-        cover = f"; {code(tests[0])} covers this case" if tests and tests[0] != files[0] and brief.verified else ""
+        cover = (
+            f"; {code(tests[0])} covers this case"
+            if tests and tests[0] != files[0] and brief.verified
+            else ""
+        )
         return f"Run {code(brief.check)} before merging a change to {place}{cover}."
     if brief.check:
         return f"Use {code(brief.check)} to tell whether the problem is back."
     if tests:
-        return f"Run the tests in {code(tests[0])} before pushing a change to what they cover." if tests == files else f"Keep the case in {code(tests[0])} that covers this."
+        return (
+            f"Run the tests in {code(tests[0])} before pushing a change to what they cover."
+            if tests == files
+            else f"Keep the case in {code(tests[0])} that covers this."
+        )
     return ""
 
 
 def _new_check(brief: PreventionBrief, files: list[str]) -> str:
     error = _error(brief)
     symptom = error if error and "…" not in error else f"“{brief.title}”"
-    return f"Add a check{f' of {code(files[0])}' if files else ''} that reproduces {symptom}, so that it cannot return unnoticed."
+    return (
+        f"Add a check{f' of {code(files[0])}' if files else ''} that reproduces {symptom}, so "
+        "that it cannot return unnoticed."
+    )
 
 
 def _bullets(brief: PreventionBrief, rules: list[str]) -> list[MemoryBullet]:

@@ -11,16 +11,22 @@ MAX_LINKS = 4
 MAX_TEXT = 30_000
 
 _VOLATILE = re.compile(
-    r"\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|0x[0-9a-f]+|(?<=:)\d+|line \d+|\d+(?:\.\d+)?m?s\b"
+    r"\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|0x[0-9a-f]+|(?<=:)\d+|line \d+"
+    r"|\d+(?:\.\d+)?m?s\b"
     r"|/(?:private/)?(?:tmp|var/folders)/[^\s'\"]+|(?<![\w.@])(?:~|…)?/(?:[\w.@-]+/)+"
 )
 # Errors that thousands of unrelated faults print are made of these words alone.
 _COMMONPLACE = topic(
-    "assertion assert attribute be call cannot code command connection defined denied directory equal "
-    "exception exit expect false fatal fault file found function index invalid key list memory address "
-    "dereference nil no none null object panic permission pointer properties range read reading received "
+    "assertion assert attribute be call cannot code command connection defined denied directory "
+    "equal "
+    "exception exit expect false fatal fault file found function index invalid key list memory "
+    "address "
+    "dereference nil no none null object panic permission pointer properties range read reading "
+    "received "
     "refused runtime segmentation status such timed timeout true type undefined value"
 )
+_SETTING = topic("fixed lint compile build run test tests")
+_FILE_NAME = re.compile(r"(?<!\S)\S{1,200}\.[a-z]{1,4}\b[).,:]*(?!\S)")
 
 
 def relate(summary: ProblemSummary, candidates: Sequence[Candidate]) -> Relations:
@@ -32,12 +38,14 @@ def relate(summary: ProblemSummary, candidates: Sequence[Candidate]) -> Relation
             judged.append((same, closeness, index))
     judged.sort(key=lambda item: (not item[0], -item[1]))
     return Relations(
-        relations=[Relation(candidate=index, same_problem=same) for same, _, index in judged[:MAX_LINKS]]
+        relations=[
+            Relation(candidate=index, same_problem=same) for same, _, index in judged[:MAX_LINKS]
+        ]
     )
 
 
 def _normalise(text: str) -> str:
-    return " ".join(re.findall(r"\w+", _VOLATILE.sub(" ", text.lower())))
+    return " ".join(re.findall(r"\w+(?:[./-]\w+)*", _VOLATILE.sub(" ", text.lower())))
 
 
 def _error(summary: ProblemSummary) -> str:
@@ -46,46 +54,52 @@ def _error(summary: ProblemSummary) -> str:
 
 def _quotes_error(summary: ProblemSummary, candidate: Candidate) -> bool:
     error = _normalise(_error(summary))
-    return bool(error) and f" {error} " in f" {_normalise(f'{candidate.title} {candidate.text[:MAX_TEXT]}')} "
+    return (
+        bool(error)
+        and f" {error} " in f" {_normalise(f'{candidate.title} {candidate.text[:MAX_TEXT]}')} "
+    )
 
 
 def _is_same_problem(summary: ProblemSummary, candidate: Candidate) -> bool:
-    text = f"{candidate.title} {candidate.text[:MAX_TEXT]}"
     title = re.sub(r"\(from session .*", "", candidate.title)
-    cause = topic(summary.description) - topic(summary.title)
-    same_cause = coverage(cause, topic(text)) >= 0.6
     same_title = _normalise(title) == _normalise(summary.title)
+    if same_title and candidate.kind == "memory":
+        return True
+    cause = topic(re.sub(r" \([^()]*\)\.$", "", summary.description)) - topic(summary.title)
+    explained = topic(candidate.text[:MAX_TEXT])
+    same_cause = coverage(cause, explained) >= 0.7 or (same_title and not cause)
     if error := _error(summary):
-        distinctive = len(topic(_normalise(error)) - _COMMONPLACE) >= 2 and "assert" not in error.lower()
-        same_file = any(component in text for component in summary.components)
-        if _quotes_error(summary, candidate) and _is_about(error, candidate):
-            return distinctive or same_cause or (same_file and same_title)
-        return same_title and (same_cause or candidate.kind == "memory")
+        telling = (
+            len(topic(_normalise(error)) - _COMMONPLACE) >= 2 and "assert" not in error.lower()
+        )
+        return (same_cause or telling) if _is_about(error, candidate) else same_title and same_cause
     mine, theirs = topic(summary.title), topic(title)
-    alike = min(coverage(mine, theirs), coverage(theirs, mine)) >= 0.7
-    return (same_title and candidate.kind == "memory") or (alike and same_cause)
+    return same_cause and min(coverage(mine, theirs), coverage(theirs, mine)) >= 0.7
 
 
 def _is_about(error: str, candidate: Candidate) -> bool:
     """A doc that meets the error in passing, among its dead ends or far down, is not about it."""
     opening = re.split(r"(?im)^#+ what didn", candidate.text)[0][:4000]
-    return _normalise(error) in _normalise(f"{candidate.title} {opening}")
+    return f" {_normalise(error)} " in f" {_normalise(f'{candidate.title} {opening}')} "
 
 
 def _closeness(summary: ProblemSummary, candidate: Candidate) -> float:
-    """1 or more is worth a link. That takes two kinds of evidence, or very close meaning."""
+    """1 or more is worth a link. A shared file is not enough: the subjects must meet too."""
     text = candidate.text[:MAX_TEXT]
-    mine = topic(f"{summary.title} {summary.description}") - _COMMONPLACE
-    theirs = topic(candidate.title) - _COMMONPLACE
-    shared = len(mine & theirs)
-    names = identifiers(f"{summary.title} {summary.description}") & identifiers(text)
-    names = {name for name in names if not name.endswith(("Error", "Exception"))}
+    told = _FILE_NAME.sub(" ", f"{summary.title} {summary.description}")
+    mine = topic(told) - _COMMONPLACE - _SETTING
+    theirs = topic(_FILE_NAME.sub(" ", candidate.title)) - _COMMONPLACE - _SETTING
+    names = {
+        name
+        for name in identifiers(told) & identifiers(text)
+        if len(name) > 7 and not name.endswith(("Error", "Exception"))
+    }
     same_file = any("/" in component and component in text for component in summary.components)
     return (
         0.6 * _quotes_error(summary, candidate)
-        + 0.6 * same_file
-        + 0.25 * min(2, len(names))
-        + (min(1.0, 1.3 * coverage(theirs, mine)) if shared >= 2 else 0.0)
-        + 0.4 * (coverage(mine, topic(text[:3000])) >= 0.5)
+        + 0.3 * same_file
+        + 0.2 * min(2, len(names))
+        + (min(1.0, 1.2 * coverage(theirs, mine)) if len(mine & theirs) >= 2 else 0.0)
+        + 0.3 * (coverage(mine, topic(text[:3000])) >= 0.6)
         + 5 * max(0.0, (candidate.similarity or 0.0) - 0.72)
     )

@@ -76,3 +76,10 @@ def test_a_whole_file_under_its_name_is_an_edit():
     conversation = read("#### Write it  \n\nsum.py\n```\na + b\n```\n\n" + APPLIED)
 
     assert said(conversation)[1] == ("edit", "@@ -0,0 +1,1 @@\n+a + b")
+
+
+def test_a_commands_output_runs_on_past_blank_lines():
+    printed = "#### /run pytest  \n> collected 1 item\n\nKeyError: 'a'\n1 failed  \n"
+    conversation = read(SESSION + printed + "> Add the output to the chat? y  \n\nIt is missing.\n")
+
+    assert of_kind(conversation, "command")[0].output.endswith("KeyError: 'a'\n1 failed")

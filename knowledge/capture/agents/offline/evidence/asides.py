@@ -26,9 +26,11 @@ _FIXED = re.compile(r"(?:Fixed|Resolved) (?:the |an? )?(.{15,90}?)(?: by | in `|
 def find_advice(said: Sequence[Passage], used: Sequence[Passage]) -> list[str]:
     advice, listing = [], False
     for passage in said:
-        listing = bool(_OFFERS_ADVICE.search(passage.text)) or (listing and passage.bullet)
+        listing = bool(_OFFERS_ADVICE.search(passage.text)) or (listing and passage.bullet > 0)
         prose = without_code(passage.text)
-        headed = cues.ADVICE_HEADING.search(passage.heading) and (passage.heading == "lesson" or _URGES.search(prose))
+        headed = cues.ADVICE_HEADING.search(passage.heading) and (
+            passage.heading == "lesson" or _URGES.search(prose)
+        )
         given = headed or cues.ADVICE.search(prose)
         if (listing or given) and not passage.text.endswith(":") and len(topic(passage.text)) > 3:
             advice.append(passage)
@@ -38,7 +40,10 @@ def find_advice(said: Sequence[Passage], used: Sequence[Passage]) -> list[str]:
 def find_references(entries: Sequence[Entry]) -> list[str]:
     """Links that the people wrote; a tool's output is full of links to other things."""
     written = [
-        passage.text for entry in entries for passage in sentences(entry) if "https://" in passage.text
+        passage.text
+        for entry in entries
+        for passage in sentences(entry)
+        if "https://" in passage.text
     ]
     return list(dict.fromkeys(_REFERENCE.findall(" ".join(written))))[:MAX_REFERENCES]
 

@@ -8,7 +8,12 @@ from knowledge.capture.agents.offline.evidence.commands import essence, failure_
 from knowledge.capture.agents.offline.evidence.edits import added_lines
 from knowledge.capture.agents.offline.evidence.findings import Attempt
 from knowledge.capture.agents.offline.evidence.rounds import Round, admitted_failure
-from knowledge.capture.agents.offline.evidence.said import fresh, instructions, sentences, statements
+from knowledge.capture.agents.offline.evidence.said import (
+    fresh,
+    instructions,
+    sentences,
+    statements,
+)
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.errors import Failure, message_of
 from knowledge.capture.agents.offline.language.markup import as_sentence, clip, code
@@ -20,17 +25,24 @@ from knowledge.capture.transcripts.conversation import Entry
 MAX_ATTEMPTS = 5
 
 
-def find_attempts(rounds: list[Round], failure: Failure | None, fixed: str, cause: list[Passage]) -> list[Attempt]:
+def find_attempts(
+    rounds: list[Round], failure: Failure | None, fixed: str, cause: list[Passage]
+) -> list[Attempt]:
     """`rounds` ends with the one that held."""
     attempts: list[Attempt] = []
     for tried, following in pairwise(rounds):
         action, source = _action(tried)
-        if tried.setback is None or not action or any(says_the_same(action, a.action) for a in attempts):
+        if (
+            tried.setback is None
+            or not action
+            or any(says_the_same(action, a.action) for a in attempts)
+        ):
             continue
+        result = _result(tried, tried.setback, failure)
         attempts.append(
             Attempt(
                 action=as_sentence(clip(action, 240)),
-                result=f"{_result(tried, tried.setback, failure)} {_reason(following, cause)}".strip(),
+                result=f"{result} {_reason(following, cause)}".strip(),
                 sources=[source, tried.setback.id],
                 kept=_survives(tried, fixed),
             )
@@ -40,7 +52,9 @@ def find_attempts(rounds: list[Round], failure: Failure | None, fixed: str, caus
 
 def _survives(tried: Round, fixed: str) -> bool:
     added = [line for step in tried.steps if step.kind == "edit" for line in added_lines(step.text)]
-    return bool(added) and 2 * sum(" ".join(line.split()) in fixed for line in added[:100]) > len(added[:100])
+    return bool(added) and 2 * sum(" ".join(line.split()) in fixed for line in added[:100]) > len(
+        added[:100]
+    )
 
 
 def _action(tried: Round) -> tuple[str, int]:
@@ -57,7 +71,11 @@ def _action(tried: Round) -> tuple[str, int]:
 def _told(replies: list[Entry]) -> tuple[str, int] | None:
     for reply in replies:
         said = sentences(reply)
-        stated = [p for p in statements(said) if cues.DID_CHANGE.match(p.text) or cues.ORDERS_CHANGE.match(p.text)]
+        stated = [
+            p
+            for p in statements(said)
+            if cues.DID_CHANGE.match(p.text) or cues.ORDERS_CHANGE.match(p.text)
+        ]
         for passage in [*instructions(said), *stated]:
             return passage.text + _short_snippet(reply, passage.text, passage.block), passage.source
     return None
@@ -86,10 +104,19 @@ def _edited(edits: list[Entry]) -> str:
 
 def _reason(following: Round, cause: list[Passage]) -> str:
     """Why it failed, if the next reply says so and the Root Cause does not."""
-    said = [p for reply in following.replies[:1] if reply is not following.entries[0] for p in statements(sentences(reply)[:2])]
+    said = [
+        p
+        for reply in following.replies[:1]
+        if reply is not following.entries[0]
+        for p in statements(sentences(reply)[:2])
+    ]
     for passage in fresh(said, cause):
         if cues.NAMES_FAULT.search(passage.text) or cues.EXPLAINS.search(passage.text):
-            return as_sentence(passage.text) if len(passage.text) < 260 and not tells_of_fix(passage) else ""
+            return (
+                as_sentence(passage.text)
+                if len(passage.text) < 260 and not tells_of_fix(passage)
+                else ""
+            )
     return ""
 
 
@@ -100,7 +127,9 @@ def _result(tried: Round, setback: Entry, original: Failure | None) -> str:
             earlier = next(filter(None, map(failure_of, tried.entries)), shown)
             if message_of(earlier.headline) == message_of(shown.headline):
                 return "The error stayed the same."
-            return f"That got past {code(clip(earlier.headline, 120))}, but not past the error above."
+            return (
+                f"That got past {code(clip(earlier.headline, 120))}, but not past the error above."
+            )
         return f"It then failed with {code(clip(message_of(shown.headline), 160))}."
     if setback.kind == "reply":
         return as_sentence(clip(admitted_failure(setback), 200))

@@ -20,10 +20,13 @@ MAX_LISTED_CAUSE = 1400
 
 _REFERS_BACK = re.compile(r"(?:This|That|These|Those|It|They|Which|Both|Therefore|Instead)\b")
 _ANNOUNCES = re.compile(
-    r"(?i)\b(?:found|see|understand|identified) (?:it|(?:the|a) (?:\w+ )?(?:issue|problem|bug|cause|weakness))"
+    r"(?i)\b(?:found|see|understand|identified) (?:it|(?:the|a) (?:\w+ )?(?:issue|problem|bug"
+    r"|cause|weakness))"
     r"|turn(?:s|ed) out|that explains"
 )
-_LOOKS_AHEAD = re.compile(r"^Need to|\bwill (?:be|now)\b|^You can\b|\bbut now\b|^The (?:\w+ )?way to")
+_LOOKS_AHEAD = re.compile(
+    r"^Need to|\bwill (?:be|now)\b|^You can\b|\bbut now\b|^The (?:\w+ )?way to"
+)
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|previously|used to)(?:n't)?\b")
 _ASIDE = re.compile(
     r"(?i)pre-?existing|unrelated|not related|n['’]t the (?:cause|issue|problem)|^(?:option|note)\b"
@@ -45,7 +48,7 @@ class Clues:
 def find_cause(entries: Sequence[Entry], clues: Clues) -> tuple[list[Passage], float]:
     """The best explanation, with a second where that adds to it, and the score of the first."""
     scorer = _Scorer(clues)
-    runs = [run for entry in entries if (run := scorer.best_run(entry))]
+    runs = [found for entry in entries if (found := scorer.best_run(entry))]
     runs.sort(key=lambda run: (run[0], run[1][0].source), reverse=True)
     if not runs or runs[0][0] < PLAUSIBLE:
         return [], 0.0
@@ -62,7 +65,9 @@ def find_cause(entries: Sequence[Entry], clues: Clues) -> tuple[list[Passage], f
 def reason_given(notes: list[Passage]) -> list[Passage]:
     """Failing any explanation, the reason that the description of the fix gives for it."""
     for note in notes:
-        reason = re.search(r" (?:since|because) (?!of )(.+)| (?:is|was) ((?:raised|thrown) when .+)", note.text)
+        reason = re.search(
+            r" (?:since|because) (?!of )(.+)| (?:is|was) ((?:raised|thrown) when .+)", note.text
+        )
         if reason and len(topic(text := reason[1] or reason[2])) > 3 and text.count("`") % 2 == 0:
             return [Passage(text, note.source)]
     return []
@@ -75,9 +80,14 @@ def tells_of_fix(passage: Passage) -> bool:
         or cues.DESCRIBES_CHANGE.search(prose)
         or (cues.ORDERS_CHANGE.match(prose) and not re.match(r"\W*\w+ing ", prose))
         or instruction(passage.text)
-        or re.match(rf"(?i)to (?:fix|resolve|address|solve) |(?:{BASE})e?s (?:the|an?|CODE)\b", prose)
+        or re.match(
+            rf"(?i)to (?:fix|resolve|address|solve) |(?:{BASE})e?s (?:the|an?|CODE)\b", prose
+        )
         or re.search(r"\b[Ww]e (?:should|need to|can)\b", prose[:40])
-        or (cues.FIX_HEADING.search(passage.heading) and not cues.CAUSE_HEADING.search(passage.heading))
+        or (
+            cues.FIX_HEADING.search(passage.heading)
+            and not cues.CAUSE_HEADING.search(passage.heading)
+        )
     )
 
 
@@ -120,7 +130,9 @@ class _Scorer:
         if not (cue or beside) or (after and cue < 2):
             return 0.0
         names = identifiers(passage.text) & self.names
-        quoted = [s for s in code_spans(passage.text) if s in self.clues.fix or s in self.clues.problem]
+        quoted = [
+            s for s in code_spans(passage.text) if s in self.clues.fix or s in self.clues.problem
+        ]
         return (
             cue
             + 0.5 * min(3, len(names) + len(quoted))
@@ -145,10 +157,16 @@ def _grow(said: list[Passage], seed: int) -> list[int]:
 
     def belongs(index: int, neighbour: Passage) -> bool:
         passage = said[index]
-        if _is_outcome(passage) or passage.heading != centre.heading or _LOOKS_AHEAD.search(passage.text):
+        if (
+            _is_outcome(passage)
+            or passage.heading != centre.heading
+            or _LOOKS_AHEAD.search(passage.text)
+        ):
             return False
         adjoining = abs(passage.block - neighbour.block) == 1
-        in_list = passage.bullet and adjoining and (neighbour.bullet or neighbour.text.endswith(":"))
+        in_list = (
+            passage.bullet and adjoining and (neighbour.bullet or neighbour.text.endswith(":"))
+        )
         chain = in_list and (headed or not centre.bullet)
         return passage.block == neighbour.block or chain or (headed and adjoining)
 
@@ -164,4 +182,8 @@ def _leads_in(said: list[Passage], start: int, seed: int) -> bool:
     if _REFERS_BACK.match(said[start].text):
         return True
     earlier = said[start - 1].text
-    return seed - start < 2 and len(topic(earlier)) > 4 and ("`" in earlier or bool(cues.NAMES_FAULT.search(earlier)))
+    return (
+        seed - start < 2
+        and len(topic(earlier)) > 4
+        and ("`" in earlier or bool(cues.NAMES_FAULT.search(earlier)))
+    )

@@ -46,11 +46,13 @@ def find_solved_problem(conversation: Conversation, hint: str) -> Findings:
 
 
 def _speaks_of_trouble(hint: str) -> bool:
-    return bool(terms(hint) & TROUBLE_WORDS or cues.BREAKAGE.search(hint) or cues.NAMES_FAULT.search(hint))
+    return bool(
+        terms(hint) & TROUBLE_WORDS or cues.BREAKAGE.search(hint) or cues.NAMES_FAULT.search(hint)
+    )
 
 
 def _is_named(episode: Episode, hint: str) -> bool:
-    """A hint that names a feature also fits the failures met while building it; that is not enough."""
+    """A hint that only names a feature does not ask for the failures met while building it."""
     errors = " ".join(failure.headline for _, failure in episode.failures())
     quotes_error = coverage(topic(hint), topic(errors)) >= 0.6
     return episode.relevance(hint) >= 0.5 and (quotes_error or _speaks_of_trouble(hint))

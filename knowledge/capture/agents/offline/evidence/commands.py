@@ -4,7 +4,13 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from knowledge.capture.agents.offline.language.errors import CERTAIN, SUMMARY, Failure, find_failure, weigh
+from knowledge.capture.agents.offline.language.errors import (
+    CERTAIN,
+    SUMMARY,
+    Failure,
+    find_failure,
+    weigh,
+)
 from knowledge.capture.agents.offline.language.words import any_of
 from knowledge.capture.transcripts.conversation import Entry
 
@@ -12,30 +18,60 @@ Purpose = Literal["remedy", "test", "lint", "build", "run", "probe"]
 CHECKS: tuple[Purpose, ...] = ("test", "lint", "build")
 
 _SEPARATOR = re.compile(r"""'[^']*'|"[^"]*"|(&&|\|\|?|;|\n)""")
-_PREAMBLE = re.compile(r"^(?:[({] ?|\w+=\S* |(?:sudo|time|env|do|then|timeout \d+\w?) |/(?:run|test) )+")
+_PREAMBLE = re.compile(
+    r"^(?:[({] ?|\w+=\S* |(?:sudo|time|env|do|then|timeout \d+\w?) |/(?:run|test) )+"
+)
 _REDIRECT = re.compile(r" ?(?:2>&1|\d?> ?/dev/null)")
 _PROBE = re.compile(
-    r"(?:ls|cat|head|tail|grep|rg|find|fd|sed|awk|wc|echo|printf|pwd|cd|which|type|stat|file|tree|nl"
-    r"|diff|sort|uniq|jq|ps|pgrep|lsof|du|df|sleep|for|done|if|fi|while|true|test|\[|xargs|tee|cut|tr"
+    r"(?:ls|cat|head|tail|grep|rg|find|fd|sed|awk|wc|echo|printf|pwd|cd|which|type|stat|file|tree"
+    r"|nl"
+    r"|diff|sort|uniq|jq|ps|pgrep|lsof|du|df|sleep|for|done|if|fi|while|true|test|\[|xargs|tee"
+    r"|cut|tr"
     r"|date|mkdir|touch|cp|gh|git|go (?:doc|env|list|version|mod graph)|\S+ (?:--version|--help)"
     r"|(?:npm|pip3?|brew) (?:ls|list|show|view|info)|/\w+|#.*)(?: |$)"
 )
 _REMEDY = re.compile(
-    r"(?:rm|mv|chmod|chown|ln|kill|pkill|killall|unset|dos2unix|sed -i\S*|perl -p?i\S*|ssh-add|ulimit"
-    r"|(?:npm|pnpm|yarn|bun|pip3?|python3? -m pip|uv|uv pip|poetry|cargo|gem|bundle|brew|apt|apt-get"
-    r"|composer|conda|pod|mise|nvm|rustup|dotnet|flutter)(?: -\S+)* (?:install|i|ci|add|remove|uninstall"
-    r"|update|upgrade|rebuild|dedupe|sync|lock|link|reinstall|clean|cache|use|trust|restore|config set)"
-    r"|go (?:get|clean|mod (?:tidy|edit|vendor))|(?:systemctl|service|brew services) \S*(?: \S+)?start"
-    r"|git(?: -C \S+)? (?:read-tree|reset|rm|mv|gc|prune|repack|update-ref|update-index|rebase|revert"
-    r"|config(?: --\w+)? [\w.]+ [^\s|]+|remote (?:set-url|add|prune)|worktree (?:prune|repair)|submodule update)"
-    r"|docker(?: compose|-compose)? (?:restart|rm|down|\w+ prune|volume rm)|\S+(?: \S+){0,2} (?:db:)?migrate"
+    r"(?:rm|mv|chmod|chown|ln|kill|pkill|killall|unset|dos2unix|sed -i\S*|perl -p?i\S*|ssh-add"
+    r"|ulimit"
+    r"|(?:npm|pnpm|yarn|bun|pip3?|python3? -m pip|uv|uv pip|poetry|cargo|gem|bundle|brew|apt"
+    r"|apt-get"
+    r"|composer|conda|pod|mise|nvm|rustup|dotnet|flutter)(?: -\S+)* (?:install|i|ci|add|remove"
+    r"|uninstall"
+    r"|update|upgrade|rebuild|dedupe|sync|lock|link|reinstall|clean|cache|use|trust|restore"
+    r"|config set)"
+    r"|go (?:get|clean|mod (?:tidy|edit|vendor))"
+    r"|(?:systemctl|service|brew services) \S*(?: \S+)?start"
+    r"|git(?: -C \S+)? (?:read-tree|reset|rm|mv|gc|prune|repack|update-ref|update-index|rebase"
+    r"|revert"
+    r"|config(?: --\w+)? [\w.]+ [^\s|]+|remote (?:set-url|add|prune)|worktree (?:prune|repair)"
+    r"|submodule update)"
+    r"|docker(?: compose|-compose)? (?:restart|rm|down|\w+ prune|volume rm)"
+    r"|\S+(?: \S+){0,2} (?:db:)?migrate"
     r"|kubectl (?:apply|delete|patch|set|rollout restart))(?: |$)"
 )
 _SCRATCH = re.compile(r"/tmp\b|/var/folders|mktemp|\$\{?(?:TMP|TEST|tmp)")
 _PURPOSES: tuple[tuple[Purpose, re.Pattern[str]], ...] = (
-    ("test", any_of(r"(?<![/.-])(?:tests?|e2e)(?![/.-])|pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|ctest|gotestsum|bats")),
-    ("lint", any_of(r"\w*lint|ruff|mypy|pyright|flake8|clippy|vet|rubocop|shellcheck|type-?check|pre-commit|(?<!-)check")),
-    ("build", any_of(r"(?<![/.-])(?:build|compile)(?![/.])|^(?:npx )?(?:tsc|make|cmake|gcc|g\+\+|clang|javac|mvn|\./gradlew|xcodebuild)")),
+    (
+        "test",
+        any_of(
+            r"(?<![/.-])(?:tests?|e2e)(?![/.-])|pytest|unittest|jest|vitest|mocha|rspec|phpunit"
+            r"|tox|ctest|gotestsum|bats"
+        ),
+    ),
+    (
+        "lint",
+        any_of(
+            r"\w*lint|ruff|mypy|pyright|flake8|clippy|vet|rubocop|shellcheck|type-?check"
+            r"|pre-commit|(?<!-)check"
+        ),
+    ),
+    (
+        "build",
+        any_of(
+            r"(?<![/.-])(?:build|compile)(?![/.])|^(?:npx )?(?:tsc|make|cmake|gcc|g\+\+|clang"
+            r"|javac|mvn|\./gradlew|xcodebuild)"
+        ),
+    ),
     ("probe", any_of(r"\w*fmt|format|prettier|black|goimports")),
 )
 _ENVIRONMENT_NOISE = any_of(

@@ -91,7 +91,9 @@ def _overlap(lines: list[str], wanted: list[str]) -> tuple[int, int]:
     have = ["".join(line.split()) for line in lines]
     want = ["".join(line.split()) for line in wanted]
     position = {line: index for index, line in enumerate(have) if len(line) > 5}
-    for offset in dict.fromkeys(position[line] - i for i, line in enumerate(want) if line in position):
+    for offset in dict.fromkeys(
+        position[line] - i for i, line in enumerate(want) if line in position
+    ):
         pairs = list(zip(have[max(0, offset) :], want[max(0, -offset) :], strict=False))
         if all(one == other for one, other in pairs):
             return sum(bool(one) for one, _ in pairs), offset

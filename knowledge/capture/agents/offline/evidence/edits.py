@@ -6,10 +6,16 @@ from collections.abc import Iterator, Sequence
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.transcripts.conversation import Entry
 
-_NOTES = re.compile(r"(?:^|/)(?:MEMORY\.md|\.claude/(?:plans|projects)/|\.specstory/|tmp/|TODO\.md)")
+_NOTES = re.compile(
+    r"(?:^|/)(?:MEMORY\.md|\.claude/(?:plans|projects)/|\.specstory/|tmp/|TODO\.md)"
+)
 _DOCUMENT = re.compile(r"\.(?:md|mdx|rst|adoc)$|(?:^|/)(?:CHANGELOG|README|LICENSE)[^/]*$")
-_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|spec|testdata)/|(?:^|/)test_|[._](?:test|spec)\.|Tests?\.\w+$")
-_DEBUG_PRINT = re.compile(r"(?i)(?:print\w*|console\.log|\.logf?|puts|dbg!)\(.{0,40}debug|\bdump\(|breakpoint\(")
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|spec|testdata)/|(?:^|/)test_|[._](?:test|spec)\.|Tests?\.\w+$"
+)
+_DEBUG_PRINT = re.compile(
+    r"(?i)(?:print\w*|console\.log|\.logf?|puts|dbg!)\(.{0,40}debug|\bdump\(|breakpoint\("
+)
 
 
 def is_document(path: str) -> bool:
@@ -22,12 +28,16 @@ def is_test(path: str) -> bool:
 
 def is_kept_change(entry: Entry) -> bool:
     return (
-        entry.kind == "edit" and entry.outcome in ("ok", "unknown") and not _NOTES.search(entry.path)
+        entry.kind == "edit"
+        and entry.outcome in ("ok", "unknown")
+        and not _NOTES.search(entry.path)
     )
 
 
 def added_lines(diff: str) -> list[str]:
-    return [line[1:].strip() for line in diff.splitlines() if line.startswith("+") and line[1:].strip()]
+    return [
+        line[1:].strip() for line in diff.splitlines() if line.startswith("+") and line[1:].strip()
+    ]
 
 
 def without_instruments(entries: Sequence[Entry]) -> Iterator[Entry]:

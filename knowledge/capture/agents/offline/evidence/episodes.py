@@ -1,7 +1,7 @@
 """Cutting a conversation into stretches that each deal with one thing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from knowledge.capture.agents.offline.evidence import prompts
 from knowledge.capture.agents.offline.evidence.commands import (
@@ -67,17 +67,25 @@ def split_episodes(conversation: Conversation) -> list[Episode]:
             first = turn.entries[0]
             strength = prompts.complaint_strength(first) if first.kind == "prompt" else 0
             strength = strength or int(only_talk and prompts.is_observation(first))
-            shown = _unanswered_failure(episodes[-1]) if episodes and not prompts.is_request(first) else []
-            episodes.append(Episode([*turn.entries[:1], *shown, *turn.entries[1:]], 3 if shown else strength))
-    return episodes + [incident for episode in episodes for incident in _incidents(episode)]
+            shown = (
+                _unanswered_failure(episodes[-1])
+                if episodes and not prompts.is_request(first)
+                else []
+            )
+            episodes.append(
+                Episode([*turn.entries[:1], *shown, *turn.entries[1:]], 3 if shown else strength)
+            )
+    incidents = [incident for episode in episodes for incident in _incidents(episode)]
+    if conversation.format == "aider":
+        # There the person runs the checks, so showing the model a failure is reporting it.
+        incidents = [replace(incident, strength=2) for incident in incidents]
+    return episodes + incidents
 
 
 def _unanswered_failure(episode: Episode) -> list[Entry]:
     """A command that the person ran just before a prompt is what the prompt is about."""
     last = (episode.talk or episode.work)[-1]
-    before = (episode.talk or episode.work)[-2:-1]
-    by_hand = not before or before[0].kind == "prompt"
-    return [last] if by_hand and failure_of(last) else []
+    return [last] if last.outcome == "unknown" and failure_of(last) else []
 
 
 def _join(episode: Episode, entries: list[Entry]) -> bool:
@@ -104,12 +112,22 @@ def _join(episode: Episode, entries: list[Entry]) -> bool:
 
 def _join_request(episode: Episode, entries: list[Entry]) -> bool:
     """A question or a review becomes a problem when its answer names a bug that is then fixed."""
-    if not prompts.is_go_ahead(entries[0]) or prompts.pasted_failure(entries[0]) or episode.has_change():
+    if (
+        not prompts.is_go_ahead(entries[0])
+        or prompts.pasted_failure(entries[0])
+        or episode.has_change()
+    ):
         return False
     answers = episode.of_kind("reply")[-1:]
-    found_fault = any(cues.NAMES_CAUSE.search(e.text) or cues.BREAKAGE.search(e.text) for e in answers)
+    found_fault = any(
+        cues.NAMES_CAUSE.search(e.text) or cues.BREAKAGE.search(e.text) for e in answers
+    )
     episode.work += entries
-    fixed = any(cues.TELLS_FIX.search(e.text) or "fix" in e.text.lower()[:200] for e in entries if e.kind in ("reply", "prompt"))
+    fixed = any(
+        cues.TELLS_FIX.search(e.text) or "fix" in e.text.lower()[:200]
+        for e in entries
+        if e.kind in ("reply", "prompt")
+    )
     episode.strength = int(found_fault and fixed)
     return True
 
@@ -119,7 +137,12 @@ def _reopens(episode: Episode, prompt: Entry) -> bool:
         return True
     if again := prompts.pasted_failure(prompt):
         return any(failure.resembles(again) for _, failure in episode.failures())
-    return not episode.talk and len(prompt.text) < 300 and prompts.is_correction(prompt) and _is_about(episode, prompt, 1)
+    return (
+        not episode.talk
+        and len(prompt.text) < 300
+        and prompts.is_correction(prompt)
+        and _is_about(episode, prompt, 1)
+    )
 
 
 def _still_open(episode: Episode, prompt: Entry) -> bool:

@@ -4,9 +4,18 @@ import re
 
 from knowledge.capture.agents.contract import NothingSolved
 from knowledge.capture.agents.offline.evidence import prompts
-from knowledge.capture.agents.offline.evidence.asides import find_advice, find_heading, find_references
+from knowledge.capture.agents.offline.evidence.asides import (
+    find_advice,
+    find_heading,
+    find_references,
+)
 from knowledge.capture.agents.offline.evidence.attempts import find_attempts
-from knowledge.capture.agents.offline.evidence.cause import CONVINCING, Clues, find_cause, reason_given
+from knowledge.capture.agents.offline.evidence.cause import (
+    CONVINCING,
+    Clues,
+    find_cause,
+    reason_given,
+)
 from knowledge.capture.agents.offline.evidence.edits import is_document
 from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.findings import Findings, Remedy, Symptom
@@ -21,7 +30,10 @@ from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.language.words import identifiers
 from knowledge.capture.transcripts.conversation import Entry
 
-_CLAIM = re.compile(r"I(?:'ve| have)? (?:now )?(?:fixed|updated|changed|added|removed|replaced|patched) .*(?:`|\.\w{1,4}\b)")
+_CLAIM = re.compile(
+    r"I(?:'ve| have)? (?:now )?(?:fixed|updated|changed|added|removed|replaced|patched) .*(?:`"
+    r"|\.\w{1,4}\b)"
+)
 NO_PROBLEM = (
     "The conversation reports no problem: it holds questions, a review or work on a feature. "
     "If a problem was solved along the way, name it in a hint."
@@ -37,13 +49,19 @@ def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
     rounds = split_rounds(episode, symptom.failure)
     held, remedy, end = _what_held(episode, rounds)
     if _only_writes_it_down(remedy, symptom):
-        raise NothingSolved("Only documentation was written; nothing that would fix a problem." if episode.strength > 1 else NO_PROBLEM)
+        raise NothingSolved(
+            "Only documentation was written; nothing that would fix a problem."
+            if episode.strength > 1
+            else NO_PROBLEM
+        )
     everything = episode.work + episode.talk
     cause, certainty = _cause(episode, symptom, remedy, rounds, held)
-    if not held.steps and (own := next(filter(None, map(_own_fix, episode.of_kind("prompt")[1:])), None)):
+    if not held.steps and (
+        own := next(filter(None, map(_own_fix, episode.of_kind("prompt")[1:])), None)
+    ):
         cause = own.cause or cause
     verification = find_verification([e for e in everything if e.id > end], symptom)
-    if episode.incidental:
+    if episode.incidental and not episode.strength:
         routine = symptom.failure is not None and is_slip(symptom.failure)
         if not hinted and (routine or certainty < CONVINCING or not verification.verified):
             raise NothingSolved(NO_PROBLEM)
@@ -51,8 +69,15 @@ def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
         raise NothingSolved(NO_PROBLEM)
     cause = cause or reason_given(remedy.notes)
     symptom.report = _apart_from(symptom, cause)
-    remedy.notes = [note for note in remedy.notes if note not in cause] or ([] if remedy.changes or remedy.snippets else remedy.notes)
-    replies = [p for entry in everything if entry.kind == "reply" and entry.id >= held.entries[0].id for p in sentences(entry)]
+    remedy.notes = [note for note in remedy.notes if note not in cause] or (
+        [] if remedy.changes or remedy.snippets else remedy.notes
+    )
+    replies = [
+        p
+        for entry in everything
+        if entry.kind == "reply" and entry.id >= held.entries[0].id
+        for p in sentences(entry)
+    ]
     fixed = " ".join(" ".join(change.text for change in remedy.changes).split())
     return Findings(
         symptom=symptom,
@@ -90,8 +115,16 @@ def _what_held(episode: Episode, rounds: list[Round]) -> tuple[Round, Remedy, in
         remedy = applied_remedy(rounds, last, later)
         if remedy.changes or remedy.snippets:
             return last, remedy, last.steps[-1].id
-    for prompt in (e for e in reversed(last.entries + episode.talk) if e.kind == "prompt" and e is not episode.opening):
-        if not prompts.is_request(prompt) and not prompts.still_failing(prompt) and (own := _own_fix(prompt)):
+    for prompt in (
+        e
+        for e in reversed(last.entries + episode.talk)
+        if e.kind == "prompt" and e is not episode.opening
+    ):
+        if (
+            not prompts.is_request(prompt)
+            and not prompts.still_failing(prompt)
+            and (own := _own_fix(prompt))
+        ):
             return last, own.remedy, prompt.id - 1
         offered = Round([entry for entry in last.entries if entry.id < prompt.id]).proposal
         if offered and prompts.confirms(prompt):
@@ -152,7 +185,9 @@ def _cause(
     quote = symptom.failure.quote if symptom.failure else ""
     clues = Clues(
         problem=" ".join([quote, *(passage.text for passage in symptom.report)]),
-        fix=" ".join(part.text[:3000] for part in [*remedy.changes[:5], *remedy.snippets]),
+        fix=" ".join(
+            [*(c.text[:3000] for c in remedy.changes[:5]), *(s.text for s in remedy.snippets)]
+        ),
         beside_fix=frozenset(before + after[-1:]),
         fixed_at=first,
         disproved=frozenset(reply.id for tried in disproved for reply in tried.replies),
@@ -160,7 +195,9 @@ def _cause(
     return find_cause(episode.work + episode.talk, clues)
 
 
-def _is_a_fault(episode: Episode, symptom: Symptom, cause: list[Passage], certainty: float, verified: bool) -> bool:
+def _is_a_fault(
+    episode: Episode, symptom: Symptom, cause: list[Passage], certainty: float, verified: bool
+) -> bool:
     """With no error to show, the words must establish that something was wrong."""
     if episode.strength > 1:
         return bool(symptom.failure or cause or (symptom.report and verified))
@@ -173,10 +210,19 @@ def _is_a_fault(episode: Episode, symptom: Symptom, cause: list[Passage], certai
 
 def _only_writes_it_down(remedy: Remedy, symptom: Symptom) -> bool:
     """Adding to a document does not fix a program, though correcting one can fix instructions."""
-    if remedy.snippets or not remedy.changes or not all(is_document(c.path) for c in remedy.changes):
+    if (
+        remedy.snippets
+        or not remedy.changes
+        or not all(is_document(c.path) for c in remedy.changes)
+    ):
         return False
-    corrects = any(line.startswith("-") for change in remedy.changes for line in change.text.splitlines())
-    return not corrects and not (symptom.failure and identifiers(symptom.failure.headline) & identifiers(remedy.changes[0].text))
+    corrects = any(
+        line.startswith("-") for change in remedy.changes for line in change.text.splitlines()
+    )
+    return not corrects and not (
+        symptom.failure
+        and identifiers(symptom.failure.headline) & identifiers(remedy.changes[0].text)
+    )
 
 
 def _apart_from(symptom: Symptom, cause: list[Passage]) -> list[Passage]:

@@ -4,7 +4,16 @@ import re
 from functools import lru_cache
 
 from knowledge.capture.agents.offline.language import cues
-from knowledge.capture.agents.offline.language.errors import CERTAIN, LIKELY, MAX_LINE, SUMMARY, Failure, bare, find_failure, weigh
+from knowledge.capture.agents.offline.language.errors import (
+    CERTAIN,
+    LIKELY,
+    MAX_LINE,
+    SUMMARY,
+    Failure,
+    bare,
+    find_failure,
+    weigh,
+)
 from knowledge.capture.agents.offline.language.markup import without_code
 from knowledge.capture.agents.offline.language.passages import Passage, parse_message
 from knowledge.capture.agents.offline.language.verbs import BASE
@@ -13,25 +22,37 @@ from knowledge.capture.transcripts.conversation import Entry
 
 OPENING_SENTENCES = 8
 
-_ASKS_FOR_FIX = any_of(r"fix(?:es|ing)?|debug|troubleshoot|repair|what['’]?s wrong|why (?:is|does|did|do|am)")
+_ASKS_FOR_FIX = any_of(
+    r"fix(?:es|ing)?|debug|troubleshoot|repair|what['’]?s wrong|why (?:is|does|did|do|am)"
+)
 _REQUEST = re.compile(
     r"(?:\W|(?:ok(?:ay)?|now|next|also|and|then|great|please|yes|yeah)\b)*"
-    r"(?:(?:can|could) (?:you|we) |let['’]?s |i(?:['’]d| would)? (?:like|want) (?:you |us )?to |we should )?"
-    rf"(?:also |please )?(?!fix|resolve)(?:{BASE}|write|review|commit|push|document|explain|build|open|read|show|print)\b",
+    r"(?:(?:can|could) (?:you|we) |let['’]?s |i(?:['’]d| would)? (?:like|want) (?:you |us )?to "
+    r"|we should )?"
+    rf"(?:also |please )?(?!fix|resolve)(?:{BASE}|write|review|commit|push|document|explain|build"
+    r"|open|read|show|print)\b",
     re.IGNORECASE,
 )
 _GO_AHEAD = re.compile(
     r"\W*(?:yes|yeah|yep|yup|y|ok(?:ay)?|sure|go|do (?:it|that|this)|please|proceed|continue|apply"
-    r"|sounds good|option|\d|let['’]?s (?:do|go|try|fix)|(?:can you )?fix (?:it|this|that|them|\d))\b",
+    r"|sounds good|option|\d|let['’]?s (?:do|go|try|fix)|(?:can you )?fix (?:it|this|that|them"
+    r"|\d))\b",
     re.IGNORECASE,
 )
 _CORRECTION = any_of(r"^no|instead|rather|revert|undo|not (?:what|right|correct|quite)|don['’]?t")
 _PLAN = re.compile(r"^# +(?:Plan: *)?(.+)", re.MULTILINE)
-_TYPED_COMMAND = re.compile(r"^(?:\S{0,60} ?[❯$%➜]|\[[^\]\n]{1,120}\]\$?) +([\w./][^\n]*(?:(?<=\\)\n[^\n]*)*)", re.MULTILINE)
-_QUOTED_ERROR = re.compile(r"[`\"“]([^`\"“”\n]{12,400})[`\"”]|\b(\w{1,60}(?:Error|Exception): [^\n]{5,300})|: ((?i:error|fatal|panic): [^\n]{5,300})")
+_TYPED_COMMAND = re.compile(
+    r"^(?:\S{0,60} ?[❯$%➜]|\[[^\]\n]{1,120}\]\$?) +([\w./][^\n]*(?:(?<=\\)\n[^\n]*)*)", re.MULTILINE
+)
+_QUOTED_ERROR = re.compile(
+    r"[`\"“]([^`\"“”\n]{12,400})[`\"”]|\b(\w{1,60}(?:Error|Exception): [^\n]{5,300})"
+    r"|: ((?i:error|fatal|panic): [^\n]{5,300})"
+)
 _LOG_LINE = re.compile(r"^[A-Z]{4,}(?::| \d)|\\$|\.{6}|^\s*\"\"\"|^\s{4,}(?![-*\d] ?)\S|^\s*[•⎿│]")
 _ANNOUNCES_ERROR = re.compile(r"(?i)\b(?:errors?|warnings?|fails?|failed|failing|crash\w*)\b")
-_NOT_PROSE = re.compile(r"^[\[$❯>{}<@#=+]|^at |^File \"|[{};]$|\t|   |^\S+:\d+|^\d{4}[-/]| [:=]= |^\S+ = ")
+_NOT_PROSE = re.compile(
+    r"^[\[$❯>{}<@#=+]|^at |^File \"|[{};]$|\t|   |^\S+:\d+|^\d{4}[-/]| [:=]= |^\S+ = "
+)
 
 
 @lru_cache(maxsize=256)
@@ -78,7 +99,9 @@ def _pasted_failure(text: str) -> Failure | None:
     prompt = Entry(kind="prompt", text=text)
     message = parse_message(prompt.text, prompt.id)
     if plan_title(prompt):
-        return find_failure("\n".join(s.text for s in message.snippets[:2] if s.language in ("", "text")))
+        return find_failure(
+            "\n".join(s.text for s in message.snippets[:2] if s.language in ("", "text"))
+        )
     if "\ndiff --git " in prompt.text:
         return None
     lines = [line for line in prompt.text.splitlines() if not weigh(line) or _is_output(line)]
@@ -107,19 +130,24 @@ def _announced_output(prompt: Entry) -> Failure | None:
 def _without_preface(failure: Failure) -> Failure:
     """Drop "fix this: " from in front of an error that was pasted on the same line."""
     preface = re.match(r"(?i)(?:fix|i get|getting|got|now)\b[\w ]{0,30}: +", failure.headline)
-    return preface and find_failure(failure.quote.replace(preface[0], "", 1)) or failure
+    return (preface and find_failure(failure.quote.replace(preface[0], "", 1))) or failure
 
 
 def _quoted_failure(text: str) -> Failure | None:
     """An error that is quoted in the middle of a sentence."""
     for match in _QUOTED_ERROR.finditer(text[:5000]):
-        quote = match[1] or re.split(r"\. | (?:when|whenever|after|every) ", match[2] or match[3])[0]
+        quote = (
+            match[1] or re.split(r"\. | (?:when|whenever|after|every) ", match[2] or match[3])[0]
+        )
         introduced = re.search(
-            r"(?i)(?:error|fail\w* with|says?|saying|message|crash\w* with|died with|threw|throws|with)[:= ]+$",
+            r"(?i)(?:error|fail\w* with|says?|saying|message|crash\w* with|died with|threw|throws"
+            r"|with)[:= ]+$",
             text[max(0, match.start() - 20) : match.start()],
         )
         weight = weigh(quote)
-        sure = weight == CERTAIN or (introduced and (weight or not introduced[0].startswith(("with", "say"))))
+        sure = weight == CERTAIN or (
+            introduced and (weight or not introduced[0].startswith(("with", "say")))
+        )
         if " " in quote and sure and "%" not in quote:
             return Failure((bare(quote),), quote, LIKELY, "")
     return None
@@ -128,7 +156,9 @@ def _quoted_failure(text: str) -> Failure | None:
 def typed_command(prompt: Entry) -> str:
     """The command in a pasted terminal session."""
     match = _TYPED_COMMAND.search(prompt.text[:5000])
-    return match[1] if match and not re.match(r"INFO|WARN|ERROR|DEBUG|[A-Z][a-z]+ ", match[1]) else ""
+    return (
+        match[1] if match and not re.match(r"INFO|WARN|ERROR|DEBUG|[A-Z][a-z]+ ", match[1]) else ""
+    )
 
 
 def complaint_strength(prompt: Entry) -> int:
@@ -139,8 +169,12 @@ def complaint_strength(prompt: Entry) -> int:
     failure = pasted_failure(prompt)
     if failure and not (opening and failure.weight < CERTAIN and is_request(prompt)):
         return 3
-    told = [text for text in opening if not _REQUEST.match(text) and not re.match(r"(?i)if |make sure", text)]
-    if is_request(prompt) and len(opening) > 4 or len(own_words(prompt)) > 60:
+    told = [
+        text
+        for text in opening
+        if not _REQUEST.match(text) and not re.match(r"(?i)if |make sure", text)
+    ]
+    if (is_request(prompt) and len(opening) > 4) or len(own_words(prompt)) > 60:
         return 0
     if any(cues.BREAKAGE.search(text) for text in told):
         return 2

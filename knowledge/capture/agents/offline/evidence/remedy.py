@@ -8,7 +8,13 @@ from knowledge.capture.agents.offline.evidence.diffs import FileChange, net_chan
 from knowledge.capture.agents.offline.evidence.edits import is_document, is_kept_change, is_test
 from knowledge.capture.agents.offline.evidence.findings import Remedy
 from knowledge.capture.agents.offline.evidence.rounds import Round
-from knowledge.capture.agents.offline.evidence.said import fresh, instructions, sentences, statements, within
+from knowledge.capture.agents.offline.evidence.said import (
+    fresh,
+    instructions,
+    sentences,
+    statements,
+    within,
+)
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.markup import without_code
 from knowledge.capture.agents.offline.language.passages import Passage, Snippet, parse_message
@@ -19,8 +25,10 @@ MAX_NOTES = 700
 MAX_SNIPPETS = 3
 
 _HOUSEKEEPING = re.compile(
-    r"(?i)^Added (?:the )?\S+ import\b|\bPR description|remains? (?:unchanged|the same)|\byou(?:'ve)? confirmed"
-    r"|^All .{0,30}(?:fixed|resolved)\W*$|^To (?:fix|resolve)\b.*\bwe need to|^You can test|false positive|^(?:fix|clean up) (?:the )?(?:lint|debug|remaining)"
+    r"(?i)^Added (?:the )?\S+ import\b|\bPR description|remains? (?:unchanged|the same)"
+    r"|\byou(?:'ve)? confirmed"
+    r"|^All .{0,30}(?:fixed|resolved)\W*$|^To (?:fix|resolve)\b.*\bwe need to|^You can test"
+    r"|false positive|^(?:fix|clean up) (?:the )?(?:lint|debug|remaining)"
 )
 _FILE_NAME = re.compile(r"`([\w./-]+\.[a-z]{1,5})`")
 
@@ -46,7 +54,11 @@ def proposed_remedy(proposal: Entry) -> Remedy:
     """A fix that the person applied by hand, from a reply's instructions and code."""
     message = parse_message(proposal.text, proposal.id)
     alternative = next(
-        (p.block for p in message.passages if re.match(r"(?i)alternatively|if (?:that|it|this) (?:still|does)", p.text)),
+        (
+            p.block
+            for p in message.passages
+            if re.match(r"(?i)alternatively|if (?:that|it|this) (?:still|does)", p.text)
+        ),
         len(proposal.text),
     )
     said = [passage for passage in message.passages if passage.block < alternative]
@@ -56,13 +68,20 @@ def proposed_remedy(proposal: Entry) -> Remedy:
         for snippet in message.snippets
         if snippet.block < alternative and not _shows_old_code(lead_ins.get(snippet.block, ""))
     ]
-    introducing = [p for p in said if p.text.endswith(":") and any(s.block == p.block + 1 for s in snippets)]
+    introducing = [
+        p for p in said if p.text.endswith(":") and any(s.block == p.block + 1 for s in snippets)
+    ]
     notes = _fix_sentences(said) or [p for p in statements(introducing) if len(topic(p.text)) > 2]
     return Remedy(notes=within(notes, MAX_NOTES), snippets=snippets[:MAX_SNIPPETS])
 
 
 def _shows_old_code(lead_in: str) -> bool:
-    return bool(re.search(r"(?i)(?:currently|this line|problem is here|you have|error|instead of)[^.]{0,20}:$", lead_in))
+    return bool(
+        re.search(
+            r"(?i)(?:currently|this line|problem is here|you have|error|instead of)[^.]{0,20}:$",
+            lead_in,
+        )
+    )
 
 
 def _changes(rounds: list[Round], paths: set[str]) -> list[FileChange]:
@@ -78,7 +97,9 @@ def _changes(rounds: list[Round], paths: set[str]) -> list[FileChange]:
 
 def _is_named(command: Entry, summary: str) -> bool:
     step = essence(command.text, "remedy")
-    return step in summary or bool(re.search(r"^(?:git )?(?:rm|mv) \S*/|\b(?:install|add|get) \w", step))
+    return step in summary or bool(
+        re.search(r"^(?:git )?(?:rm|mv) \S*/|\b(?:install|add|get) \w", step)
+    )
 
 
 def _named_file(replies: list[Entry]) -> str:
@@ -94,16 +115,24 @@ def _notes(before: list[Entry], after: list[Entry], done: str) -> list[Passage]:
         text = " ".join(passage.text for passage in notes)
         return min(8, len(topic(text) & wanted)) + min(2.0, len(text) / 100)
 
-    told = [within(_fix_sentences(list(sentences(reply))), MAX_NOTES) for reply in [*before[-2:], *after]]
+    told = [
+        within(_fix_sentences(list(sentences(reply))), MAX_NOTES)
+        for reply in [*before[-2:], *after]
+    ]
     if not any(told):
         return []
     # Later messages know how it ended, so they win unless an earlier one says much more.
-    best = max(enumerate(told), key=lambda pair: worth(pair[1]) * (1 + 0.5 * pair[0] / len(told)))[1]
+    best = max(enumerate(told), key=lambda pair: worth(pair[1]) * (1 + 0.5 * pair[0] / len(told)))[
+        1
+    ]
     plan = [p for reply in before[-2:] for p in instructions(sentences(reply))][-1:]
     # "This change…" needs the change before it.
     dangling = not best or best[0].bullet or re.match(r"Th(?:is|ese|at)\b|It\b", best[0].text)
     if worth(best) < 5 or (dangling and not any(cues.DID_CHANGE.match(p.text) for p in best)):
-        return [*(fresh(plan, best) if best and not dangling else [p for p in plan if p not in best]), *best]
+        return [
+            *(fresh(plan, best) if best and not dangling else [p for p in plan if p not in best]),
+            *best,
+        ]
     return best
 
 
@@ -134,7 +163,11 @@ def _follows(notes: list[Passage], passage: Passage) -> bool:
 
 def _is_note(passage: Passage, expected: bool) -> bool:
     prose = without_code(passage.text)
-    if cues.ADVICE.search(prose) or cues.INSTRUMENTS.search(passage.text) or re.match(r"(?i)(?:re-?)?run (?:the )?(?:\w+ )?(?:tests?|lint|same)|if ", prose):
+    if (
+        cues.ADVICE.search(prose)
+        or cues.INSTRUMENTS.search(passage.text)
+        or re.match(r"(?i)(?:re-?)?run (?:the )?(?:\w+ )?(?:tests?|lint|same)|if ", prose)
+    ):
         return False
     if cues.SUCCESS.search(prose) and not cues.DID_CHANGE.match(prose):
         return False
@@ -145,5 +178,9 @@ def _is_note(passage: Passage, expected: bool) -> bool:
     if passage.bullet and not expected:
         # An item of some other list: an option, or a step of how the code works.
         done = re.split(r" [—–-] |: ", passage.text)[:2]
-        return any(map(cues.DID_CHANGE.match, done)) or bool(cues.FIX_HEADING.search(passage.heading)) or "`" in passage.text and tells_of_fix(passage)
+        return (
+            any(map(cues.DID_CHANGE.match, done))
+            or bool(cues.FIX_HEADING.search(passage.heading))
+            or ("`" in passage.text and tells_of_fix(passage))
+        )
     return expected or tells_of_fix(passage) or bool(cues.ORDERS_CHANGE.match(prose))

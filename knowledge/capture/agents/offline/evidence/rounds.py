@@ -4,8 +4,17 @@ import re
 from dataclasses import dataclass, field
 
 from knowledge.capture.agents.offline.evidence import prompts
-from knowledge.capture.agents.offline.evidence.commands import failure_of, is_remedy, passed, purposes
-from knowledge.capture.agents.offline.evidence.edits import is_kept_change, is_test, without_instruments
+from knowledge.capture.agents.offline.evidence.commands import (
+    failure_of,
+    is_remedy,
+    passed,
+    purposes,
+)
+from knowledge.capture.agents.offline.evidence.edits import (
+    is_kept_change,
+    is_test,
+    without_instruments,
+)
 from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.said import sentences
 from knowledge.capture.agents.offline.language import cues
@@ -53,7 +62,9 @@ def _without_test_upkeep(rounds: list[Round], failure: Failure | None) -> list[R
         shown = failure_of(tried.setback) if tried.setback else None
         new_failure = shown and not (failure and failure.resembles(shown))
         if new_failure and following.steps and all(is_test(step.path) for step in following.steps):
-            merged[-1] = Round(tried.entries + following.entries, tried.steps + following.steps, following.setback)
+            merged[-1] = Round(
+                tried.entries + following.entries, tried.steps + following.steps, following.setback
+            )
         else:
             merged.append(following)
     return merged
@@ -69,7 +80,9 @@ def _is_setback(entry: Entry, current: Round, failure: Failure | None) -> bool:
     if entry.kind == "prompt":
         tried = current.steps or current.proposal or any(e.kind == "edit" for e in current.entries)
         undone = current.steps and current.steps[-1].outcome == "undone"
-        return bool(undone or (tried and (prompts.still_failing(entry) or _pasted_again(entry, current))))
+        return bool(
+            undone or (tried and (prompts.still_failing(entry) or _pasted_again(entry, current)))
+        )
     if not current.steps:
         return False
     if entry.kind == "reply":
@@ -81,7 +94,9 @@ def _is_setback(entry: Entry, current: Round, failure: Failure | None) -> bool:
         return not is_slip(shown) or shown.headline == failure.headline
     # A slip that a linter caught says nothing about the approach, nor does a test written to fail.
     tests_first = all(is_test(step.path) for step in current.steps)
-    return "test" in purposes(entry.text) and not (is_slip(shown) or tests_first or _mended(current))
+    return "test" in purposes(entry.text) and not (
+        is_slip(shown) or tests_first or _mended(current)
+    )
 
 
 def _pasted_again(prompt: Entry, current: Round) -> bool:
@@ -98,7 +113,9 @@ def _mended(current: Round) -> bool:
 
 def is_slip(failure: Failure) -> bool:
     return bool(
-        re.search(r"^\S+\.\w+:\d+:\d+|build failed|SyntaxError|error TS\d|error\[E\d", failure.headline)
+        re.search(
+            r"^\S+\.\w+:\d+:\d+|build failed|SyntaxError|error TS\d|error\[E\d", failure.headline
+        )
     )
 
 

@@ -6,7 +6,13 @@ from typing import Literal
 
 from knowledge.capture.agents.offline.evidence import prompts
 from knowledge.capture.agents.offline.evidence.asides import find_advice, find_references
-from knowledge.capture.agents.offline.evidence.findings import Attempt, Findings, Remedy, Symptom, Verification
+from knowledge.capture.agents.offline.evidence.findings import (
+    Attempt,
+    Findings,
+    Remedy,
+    Symptom,
+    Verification,
+)
 from knowledge.capture.agents.offline.evidence.said import within
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.errors import find_failure
@@ -20,21 +26,36 @@ from knowledge.capture.transcripts.conversation import Entry
 Role = Literal["symptom", "attempt", "cause", "fix", "proof", "advice", "open"]
 
 _TRIED = any_of(
-    r"tried|attempted|at first|(?:first|initially) (?:thought|suspected|assumed|blamed)|red herring",
-    r"(?:did(?:n['’]t| not)|does(?:n['’]t| not)) (?:help|fix|solve|change anything)|dead end|neither",
-    r"(?:made|had) no (?:difference|effect)|no luck|did nothing|changed nothing|made it worse|only (?:hid|delayed)",
+    r"tried|attempted|at first|(?:first|initially) (?:thought|suspected|assumed|blamed)"
+    r"|red herring",
+    r"(?:did(?:n['’]t| not)|does(?:n['’]t| not)) (?:help|fix|solve|change anything)|dead end"
+    r"|neither",
+    r"(?:made|had) no (?:difference|effect)|no luck|did nothing|changed nothing|made it worse"
+    r"|only (?:hid|delayed)",
 )
 _OPEN = any_of(
-    r"not (?:yet )?(?:been )?(?:fixed|solved|applied|tried)|(?:have|has)n['’]?t (?:yet )?(?:been )?(?:fixed|found|applied|tried)",
+    r"not (?:yet )?(?:been )?(?:fixed|solved|applied|tried)"
+    r"|(?:have|has)n['’]?t (?:yet )?(?:been )?(?:fixed|found|applied|tried)",
     r"no (?:fix|idea|solution)|still (?:open|investigating|broken|looking)|any ideas?|unresolved",
-    r"(?:would|might|could|should|will) (?:probably )?(?:be to|fix|try|solve)|plan to|going to|maybe",
+    r"(?:would|might|could|should|will) (?:probably )?(?:be to|fix|try|solve)|plan to|going to"
+    r"|maybe",
 )
-_CHANGED = re.compile(rf"(?i)\b(?:I|we)(?:['’]ve| have)?(?: \w+)? (?:{PAST}|ran|(?!noticed|realized|realised|looked|checked|started|wanted|suspected|discovered|expected|needed)\w{{3,}}ed)\b|^(?:after|once) (?:{GERUND})")
+_CHANGED = re.compile(
+    rf"(?i)\b(?:I|we)(?:['’]ve| have)?(?: \w+)? (?:{PAST}|ran|(?!noticed|realized|realised|looked"
+    rf"|checked|started|wanted|suspected|discovered|expected|needed)\w{{3,}}ed)\b"
+    rf"|^(?:after|once) (?:{GERUND})"
+)
 _JOINT = re.compile(
-    r"(?i)(?:; |,? (?:and|so) |, )(?=(?:the fix (?:was|is)|(?:I |we )?(?:fixed|solved) (?:it|this)|it turn(?:ed|s) out))"
+    r"(?i)(?:; |,? (?:and|so) |, )(?=(?:the fix (?:was|is)|(?:I |we )?(?:fixed|solved) (?:it"
+    r"|this)|it turn(?:ed|s) out))"
     rf"|(?:; |, (?:so|and) )(?=(?:I|we) (?:{PAST})\b|(?:{GERUND}) )"
 )
-_WORKED = re.compile(r"(?i)\w (?:fixed|solved|resolved) (?:it|this|that|the \w+)\W*$|brought (?:it|that|the \w+) down|(?:go|went) away")
+_WORKED = re.compile(
+    r"(?i)\w (?:fixed|solved|resolved) (?:it|this|that|the \w+)\W*$"
+    r"|brought (?:it|that|the \w+) down|(?:go|went) away"
+)
+_DISCOVERED = re.compile(r"(?i)(?:I|we) (?:\w+ )?(?:found|reali[sz]ed|discovered) ")
+_EVER_SINCE = any_of(r"since\W*$|since then|after that|(?:is|are) back to|no longer")
 _BECAUSE = re.compile(r",? (?:because(?! of)|since(?= the ))\s")
 
 
@@ -43,12 +64,16 @@ def read_story(prompt: Entry) -> Findings | None:
     told = _with_cause(_assign_roles(_clauses(prompt)))
 
     def parts(role: Role) -> list[Passage]:
-        return [replace(p, text=reword(p.text)) for p, given in told if given == role and reword(p.text)]
+        return [
+            replace(p, text=reword(p.text)) for p, given in told if given == role and reword(p.text)
+        ]
 
     fixes = [passage for passage in parts("fix") if len(topic(passage.text)) > 1]
     failure = prompts.pasted_failure(prompt)
     start = prompt.text[:5000]
-    troubled = failure or parts("cause") or cues.BREAKAGE.search(start) or cues.TELLS_FIX.search(start)
+    troubled = (
+        failure or parts("cause") or cues.BREAKAGE.search(start) or cues.TELLS_FIX.search(start)
+    )
     if not fixes or not troubled or (told[-1][1] == "open" and not parts("proof")):
         return None
     snippets = [
@@ -56,7 +81,9 @@ def read_story(prompt: Entry) -> Findings | None:
         for snippet in parse_message(prompt.text, prompt.id).snippets
         if snippet.block > fixes[0].block and not find_failure(snippet.text)
     ]
-    proof = [p.text for p in parts("proof")] + ["" for p in fixes if _WORKED.search(p.text) or cues.CONFIRMATION.search(p.text)]
+    proof = [p.text for p in parts("proof")] + [
+        "" for p in fixes if _WORKED.search(p.text) or cues.CONFIRMATION.search(p.text)
+    ]
     heading = re.match(r"\s*#{1,2} +(.{10,120})", prompt.text)
     return Findings(
         symptom=Symptom(within(parts("symptom"), 700), failure, sources=[prompt.id]),
@@ -85,10 +112,17 @@ def _assign_roles(passages: list[Passage]) -> list[tuple[Passage, Role]]:
     for index, passage in enumerate(passages):
         seen = [role for _, role in told]
         following = passages[index + 1].text if index + 1 < len(passages) else ""
-        role = _headed_role(passage.heading) or _cued_role(without_code(passage.text), seen, following)
+        role = _headed_role(passage.heading) or _cued_role(
+            without_code(passage.text), seen, following
+        )
         if role is None:
             role = seen[-1] if seen else "symptom"
-            if role in ("attempt", "symptom") and seen and cues.EXPLAINS.search(passage.text) and "attempt" in seen:
+            if (
+                role in ("attempt", "symptom")
+                and seen
+                and cues.EXPLAINS.search(passage.text)
+                and "attempt" in seen
+            ):
                 role = "cause"
         told.append((passage, role))
     return told
@@ -105,7 +139,13 @@ def _with_cause(told: list[tuple[Passage, Role]]) -> list[tuple[Passage, Role]]:
             reason = replace(passage, text=passage.text[joint.end() :])
             return [*told[:index], (effect, "symptom"), (reason, "cause"), *told[index + 1 :]]
     last = roles.index("fix") - 1
-    if last > 0 and roles[last] == "symptom" and (cues.EXPLAINS.search(told[last][0].text) or cues.NAMES_FAULT.search(told[last][0].text)):
+    if (
+        last > 0
+        and roles[last] == "symptom"
+        and (
+            cues.EXPLAINS.search(told[last][0].text) or cues.NAMES_FAULT.search(told[last][0].text)
+        )
+    ):
         return [*told[:last], (told[last][0], "cause"), *told[last + 1 :]]
     return told
 
@@ -125,25 +165,32 @@ def _headed_role(heading: str) -> Role | None:
 def _cued_role(text: str, seen: list[Role], following: str) -> Role | None:
     if _OPEN.search(text) or text.endswith("?"):
         return "open"
-    if cues.ADVICE.search(text) and seen:
-        return "advice"
     if _TRIED.search(text) or (seen[-1:] == ["attempt"] and cues.STILL_FAILING.search(text)):
         return "attempt"
     if "figured it out" in text and len(text) < 50:
         return "cause"
     if cues.TELLS_FIX.search(text):
         return "fix"
-    if cues.NAMES_CAUSE.search(text) and seen or re.match(r"(?i)(?:I|we) (?:\w+ )?(?:found|reali[sz]ed|discovered) ", text) and seen:
+    return _later_role(text, seen, following) if seen else None
+
+
+def _later_role(text: str, seen: list[Role], following: str) -> Role | None:
+    """These cues mean something else in a first sentence: "We upgraded…" is how it broke."""
+    if cues.ADVICE.search(text):
+        return "advice"
+    if cues.NAMES_CAUSE.search(text) or _DISCOVERED.match(text):
         return "cause"
-    changed = _CHANGED.search(text) or cues.DID_CHANGE.match(text)
-    if changed and seen:
-        failed = cues.STILL_FAILING.search(f"{text} {following}") or re.match(r"(?i)(?:that|it) did(?:n['’]t| not)", following)
-        if "fix" not in seen and (failed or cues.BREAKAGE.search(text)) and "cause" not in seen:
-            return "attempt" if failed else "symptom"
+    if _CHANGED.search(text) or cues.DID_CHANGE.match(text):
+        failed = cues.STILL_FAILING.search(text) or cues.STILL_FAILING.search(following)
+        if "fix" not in seen and failed:
+            return "attempt"
+        return "symptom" if set(seen) == {"symptom"} and cues.BREAKAGE.search(text) else "fix"
+    worked = cues.CONFIRMATION.search(text) or _WORKED.search(text)
+    if re.match(r"\w+ing ", text) and (
+        worked or ("cause" in seen and cues.ORDERS_CHANGE.match(text))
+    ):
         return "fix"
-    if seen and re.match(r"(?i)\w+ing ", text) and (cues.CONFIRMATION.search(text) or _WORKED.search(text) or ("cause" in seen and cues.ORDERS_CHANGE.match(text))):
-        return "fix"
-    if "fix" in seen and (cues.CONFIRMATION.search(text) or cues.SUCCESS.search(text) or re.search(r"(?i)\bsince\b|after that|\bnow\b.*\bagain", text)):
+    if "fix" in seen and (worked or cues.SUCCESS.search(text) or _EVER_SINCE.search(text)):
         return "proof"
     return None
 
@@ -152,7 +199,11 @@ def _attempts(passages: list[Passage]) -> list[Attempt]:
     attempts: list[Attempt] = []
     for passage in passages:
         text = as_sentence(re.sub(r"^(?:I|We) (?:first |also |then )?(?=tried)", "", passage.text))
-        if attempts and not passage.bullet and re.match(r"(?:That|It|This|Neither|No|Still|Same|Nothing)\b", text):
+        if (
+            attempts
+            and not passage.bullet
+            and re.match(r"(?:That|It|This|Neither|No|Still|Same|Nothing)\b", text)
+        ):
             attempts[-1] = replace(attempts[-1], result=f"{attempts[-1].result} {text}".strip())
         else:
             attempts.append(Attempt(text, "", [passage.source]))

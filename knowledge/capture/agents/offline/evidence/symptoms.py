@@ -5,7 +5,13 @@ from dataclasses import replace
 
 from knowledge.capture.agents.offline.evidence import prompts
 from knowledge.capture.agents.offline.evidence.cause import tells_of_fix
-from knowledge.capture.agents.offline.evidence.commands import essence, failure_of, is_check, program, purposes
+from knowledge.capture.agents.offline.evidence.commands import (
+    essence,
+    failure_of,
+    is_check,
+    program,
+    purposes,
+)
 from knowledge.capture.agents.offline.evidence.edits import is_kept_change
 from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.findings import Symptom
@@ -38,7 +44,9 @@ def find_symptom(episode: Episode) -> Symptom:
 
 def _adds_to(text: str, failure: Failure) -> bool:
     telling = cues.BREAKAGE.search(text) or re.search(r"(?i)\b(?:when|after|since|only)\b", text)
-    points_at_it = re.search(r"(?i)th(?:is|ese) errors?\W*$", text) or (len(text) > 220 and failure.headline[:60] in text)
+    points_at_it = re.search(r"(?i)th(?:is|ese) errors?\W*$", text) or (
+        len(text) > 220 and failure.headline[:60] in text
+    )
     return bool(telling) and not points_at_it and len(topic(text) - topic(failure.quote)) > 3
 
 
@@ -78,17 +86,31 @@ def _report(episode: Episode) -> list[Passage]:
     headed = [p for p in said if cues.PROBLEM_HEADING.search(p.heading)]
     if headed and len(said) > prompts.OPENING_SENTENCES:
         return within(statements(headed), MAX_REPORT)
-    return within(_describe_trouble(said[: prompts.OPENING_SENTENCES]), MAX_REPORT) or _restated(episode) or list(statements(said[:1]) if prompts.is_observation(episode.opening) and len(said) < 4 else [])
+    return (
+        within(_describe_trouble(said[: prompts.OPENING_SENTENCES]), MAX_REPORT)
+        or _restated(episode)
+        or list(
+            statements(said[:1])
+            if prompts.is_observation(episode.opening) and len(said) < 4
+            else []
+        )
+    )
 
 
 def _describe_trouble(said: tuple[Passage, ...]) -> list[Passage]:
     """The sentences that tell what goes wrong, without the request for help."""
-    report = []
+    report: list[Passage] = []
     for passage in said:
         text = statement(passage.text) or _first_hand(passage.text)
         prose = without_code(text)
         is_order = cues.ORDERS_CHANGE.match(text) and not re.match(r"\w+ing ", text)
-        if len(topic(text)) < 2 or is_order or re.match(r"(?i)(?:see|look|check|help|just|do not|don't|we need to|we should)\b", text):
+        if (
+            len(topic(text)) < 2
+            or is_order
+            or re.match(
+                r"(?i)(?:see|look|check|help|just|do not|don't|we need to|we should)\b", text
+            )
+        ):
             continue
         if cues.BREAKAGE.search(prose) or cues.ODDITY.search(prose) or (report and len(text) > 40):
             report.append(replace(passage, text=text))
@@ -98,7 +120,9 @@ def _describe_trouble(said: tuple[Passage, ...]) -> list[Passage]:
 def _first_hand(sentence: str) -> str:
     """A report may say "when I click…", but may not ask or wish for anything."""
     text = reword(re.sub(r"^I(?:['’]ve| have)? noticed (?:that )?", "", sentence))
-    asks = re.search(r"(?i)\?$|\b(?:you|please|help|let['’]?s|I['’]d like|I (?:want|need))\b", without_code(text))
+    asks = re.search(
+        r"(?i)\?$|\b(?:you|please|help|let['’]?s|I['’]d like|I (?:want|need))\b", without_code(text)
+    )
     return "" if asks else text
 
 

@@ -29,11 +29,17 @@ def find_verification(after: list[Entry], symptom: Symptom) -> Verification:
     named = terms(" ".join(passage.text for passage in symptom.report))
     same = [e for e in same if essence(e.text) == symptom.command] or same
     tried = [
-        e for e in passing if "run" in purposes(e.text) and " " in program(e.text) and terms(program(e.text).split("/")[-1]) <= named
+        e
+        for e in passing
+        if "run" in purposes(e.text)
+        and " " in program(e.text)
+        and terms(program(e.text).split("/")[-1]) <= named
     ]
     tests = [entry for entry in passing if purposes(entry.text) & telling]
     for entry in (same or tests or tried)[-1:]:
-        if not any(failure_of(later) and later.text == entry.text for later in ran if later.id > entry.id):
+        if not any(
+            failure_of(later) and later.text == entry.text for later in ran if later.id > entry.id
+        ):
             return Verification("check", essence(entry.text), entry.id)
     for entry in after:
         if entry.kind == "prompt" and prompts.confirms(entry):
@@ -41,13 +47,18 @@ def find_verification(after: list[Entry], symptom: Symptom) -> Verification:
             return Verification("person", said, entry.id)
     for entry in [entry for entry in ran if is_check(entry)][-1:]:
         if passed(entry) or failure_of(entry):
-            return Verification("unrelated" if passed(entry) else "failing", essence(entry.text), entry.id)
+            return Verification(
+                "unrelated" if passed(entry) else "failing", essence(entry.text), entry.id
+            )
     return Verification()
 
 
 def _until_next_edit(entries: list[Entry]) -> list[Entry]:
     """The commands of the same turn; what runs later checks other work."""
-    end = next((i for i, e in enumerate(entries) if e.kind == "prompt" and not _only_asks_to_check(e)), None)
+    end = next(
+        (i for i, e in enumerate(entries) if e.kind == "prompt" and not _only_asks_to_check(e)),
+        None,
+    )
     return [entry for entry in entries[:end] if entry.kind == "command"]
 
 
@@ -60,6 +71,8 @@ def _telling_purposes(symptom: Symptom) -> set[Purpose]:
     told = " ".join(passage.text for passage in symptom.report)
     if symptom.command and (kinds := purposes(symptom.command) & {"lint", "build"}):
         return set(kinds)
-    if (symptom.failure and is_slip(symptom.failure)) or re.search(r"(?i)\b(?:lint|build|compil)", told):
+    if (symptom.failure and is_slip(symptom.failure)) or re.search(
+        r"(?i)\b(?:lint|build|compil)", told
+    ):
         return {"lint", "build", "test"}
     return {"test"}

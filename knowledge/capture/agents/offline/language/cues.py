@@ -11,31 +11,38 @@ BREAKAGE = any_of(
     r"fail(?:s|ed|ing|ures?)?|broken?|breaks|breaking(?! change)|crash\w*|bugs?|regress\w+|flak\w+",
     r"hang(?:s|ing)?|freez\w+|stuck|slow\w*|delay|lag\w*|leak\w*|panic\w*|deadlock\w*|segfault\w*",
     r"times? out|timed out|timing out|throw(?:s|ing)|corrupt\w*|vulnerab\w+|race condition|OOM\w*",
-    rf"(?:{_NOT}|not|stopped|no longer|never) (?:\w+ly )?(?:work|load|start|show|render|build|compil"
+    rf"(?:{_NOT}|not|stopped|no longer|never) (?:\w+ly )?(?:work|load|start|show|render|build"
+    r"|compil"
     r"|updat|run|appear|connect|respond|fir|trigger|sav|pass|display|open|get|see|find|handl)\w*",
     r"(?:get|gets|got|getting|see|seeing|shows?|showing|gives?|giving|returns?|returning|has|have"
     r"|hit|hitting|into|with)(?: [\w-]+){0,3} (?:errors?|exceptions?|warnings?|issues|[45]\d\d)",
     r"(?:this|these|following) (?:errors?|exceptions?|warnings?)|wrong|incorrect\w*|silently",
-    r"(?:noticed|found|there['’]s|is) an? (?:\w+ )?(?:issue|problem)|an issue (?:that|where)|off by|blows up|(?:infinite|in a|redirect) loop|dies|died|CrashLoop\w+|rejected|garbled|duplicated",
+    r"(?:noticed|found|there['’]s|is) an? (?:\w+ )?(?:issue|problem)|an issue (?:that|where)"
+    r"|off by|blows up|(?:infinite|in a|redirect) loop|dies|died|CrashLoop\w+|rejected|garbled"
+    r"|duplicated",
     r"(?:is|are|was|were|goes|comes? back) (?:missing|blank|empty|lost|ignored)|twice",
 )
 ODDITY = any_of(
-    rf"{_NOT}|cannot|never|instead of|even (?:though|when|if)|but|only|always|missing|unexpected\w*",
+    rf"{_NOT}|cannot|never|instead of|even (?:though|when|if)|but|only|always|missing"
+    r"|unexpected\w*",
     r"errors?|issues?|problem|duplicat\w+|stale|caus\w+|no longer|anymore|should|without|too \w+",
 )
 STILL_FAILING = any_of(
     r"still (?:\w+ ){0,2}(?:fail\w*|broken?|slow|get\w*|see\w*|not|no|\w+n['’]?t|the same|happen\w*"
-    r"|errors?|crash\w*|hang\w*|there|throw\w*|show\w*|say\w*|return\w*|occur\w*|wrong|empty|\d{3})",
+    r"|errors?|crash\w*|hang\w*|there|throw\w*|show\w*|say\w*|return\w*|occur\w*|wrong|empty"
+    r"|\d{3})",
     r"^still|there['’]?s still|same (?:error|problem|issue|result|thing|failure)|^nope",
     rf"(?:that|this|it) {_NOT} (?:help|work|fix|solve|change|do)\w*|^{_NOT} (?:help|work)\w*",
-    r"no (?:luck|change|difference|effect|dice)|nothing (?:obvious|changed)|persists?|made it worse",
+    r"no (?:luck|change|difference|effect|dice)|nothing (?:obvious|changed)|persists?"
+    r"|made it worse",
     r"(?:fails|failed|failing|broke|broken|happened) again|now (?:i get|i'm getting|it fails)",
 )
 CONFIRMATION = any_of(
     r"(?:that|this|it)(?: \w+)? (?:worked|works|fixed|solved|did it|did the trick|was it|helped)",
     r"(?:works|working|passes|passing|pass|fixed|green|loads|builds|fine|good) (?:now|again)",
     r"(?:compiles|runs|running|starts|renders|connects|succeeds) (?:now|again|fine)|did the trick",
-    r"now (?:it )?(?:works|passes|compiles|builds|runs|loads)|^(?:works|worked|fixed|solved)|works (?:great|perfectly|fine)",
+    r"now (?:it )?(?:works|passes|compiles|builds|runs|loads)|^(?:works|worked|fixed|solved)"
+    r"|works (?:great|perfectly|fine)",
     r"(?:error|problem|issue|warning|crash)s? (?:is |are |has |have )?(?:gone|went away|stopped)",
     r"(?:problem|issue) (?:is )?(?:solved|fixed|resolved)|all (?:green|(?:tests )?pass\w*)",
     r"no more (?:errors|crashes|failures)|(?:is|are|went) green|(?:tests?|build|CI) pass(?:es|ed)?",
@@ -45,50 +52,66 @@ NAMES_CAUSE = any_of(
     r"the (?:\w+ )?(?:issue|problem|bug|failure)(?: here)? (?:is|was)(?! (?:now )?(?:fixed|clear))",
     r"(?:happen|occur|fail|break|broke|crash|error|is|was)\w* because|(?:was|were) causing",
     r"error(?: message)? (?:indicates|suggests|means|occurs|happens)|turn(?:s|ed) out",
-    r"(?:that|this|which)(?:['’]s| is| was) why|found (?:a|the) (?:\w+ )?(?:bug|weakness|issue|problem)",
+    r"(?:that|this|which)(?:['’]s| is| was) why|found (?:a|the) (?:\w+ )?(?:bug|weakness|issue"
+    r"|problem)",
 )
 EXPLAINS = any_of(
     r"because|since|caus(?:es|ed|ing)|which means|meaning|this means|leads? to|result(?:s|ing) in",
-    r"(?<=, )so|rather than|so (?:the|it|when|that|every|any|a|they)|therefore|as a result|but|while|whereas|instead of",
+    r"(?<=, )so|rather than|so (?:the|it|when|that|every|any|a|they)|therefore|as a result|but"
+    r"|while|whereas|instead of",
 )
 NAMES_FAULT = any_of(
-    rf"{_NOT}|cannot|never|no longer|missing|lacks?|(?:and|with|has) no|without|only|defaults?|expects?|requires?",
+    rf"{_NOT}|cannot|never|no longer|missing|lacks?|(?:and|with|has) no|without|only|defaults?"
+    r"|expects?|requires?",
     r"hard-?coded|mismatch\w*|race|stale|wrong|incorrect\w*|invalid|deprecated|removed in|renamed",
     r"assum\w+|ignor\w+|silently|twice|corrupt\w*|differen\w+|outdated|unused|conflict\w*|typo",
-    r"overwrit\w+|block(?:s|ing)|always|was (?:\w+ing|being)|were \w+ing|exceed\w*|has (?:\w+ ){0,2}issues",
+    r"overwrit\w+|block(?:s|ing)|always|was (?:\w+ing|being)|were \w+ing|exceed\w*"
+    r"|has (?:\w+ ){0,2}issues",
 )
 HEDGE = any_of(r"might|maybe|perhaps|possibl[ey]|could be|may be|likely|probably|suspects?")
 SUCCESS = any_of(
-    r"(?:tests?|checks?|lint|build|CI|everything|all)(?: \w+){0,3} (?:pass\w*|green|succe\w+|clean)",
+    r"(?:tests?|checks?|lint|build|CI|everything|all)(?: \w+){0,3} (?:pass\w*|green|succe\w+"
+    r"|clean)",
     r"(?:should|will) (?:now )?(?:fix|resolve|work|pass|address)|0 issues|is working|is fine",
     r"committed|pushed|verification|verified|ready",
 )
 ADVICE = any_of(
     r"to (?:prevent|avoid) (?:this|that|it|similar|future|the same)|in (?:the )?future|next time",
-    r"going forward|from now on|^always|^never(?! mind)|^make sure|^remember|^be careful|^avoid|^consider",
+    r"going forward|from now on|^always|^never(?! mind)|^make sure|^remember|^be careful|^avoid"
+    r"|^consider",
     r"best practice|keep in mind|rule of thumb|^if you (?:need|want|ever|add|change)|lesson",
-    r"a (?:better|proper|long-term|permanent) (?:fix|solution)|so (?:it|this) (?:can't|cannot) recur",
+    r"a (?:better|proper|long-term|permanent) (?:fix|solution)"
+    r"|so (?:it|this) (?:can't|cannot) recur",
 )
 INSTRUMENTS = any_of(
     r"debug(?:ging)? (?:\w+ )?(?:log\w*|output|prints?|code|statements?|lines?|info\w*)",
-    r"(?:add|adding|some|more|quick|temporary) (?:\w+ )?(?:debug\w*|timing|tracing|instrumentation)",
-    r"trace (?:file|support)|trace` support|(?:to|and) (?:see|figure out|find out) (?:what|where|why)",
+    r"(?:add|adding|some|more|quick|temporary) (?:\w+ )?(?:debug\w*|timing|tracing"
+    r"|instrumentation)",
+    r"trace (?:file|support)|trace` support|(?:to|and) (?:see|figure out|find out) (?:what|where"
+    r"|why)",
 )
 TELLS_FIX = any_of(
-    r"(?:fixed|solved|resolved)(?: \w+){0,3} (?:by|with)|the (?:\w+ )?(?:fix|solution|workaround) (?:is|was)",
-    r"what (?:fixed|solved|worked)|(?:fixed|solved|resolved) (?:it|this|that|the \w+)|did the trick",
+    r"(?:fixed|solved|resolved)(?: \w+){0,3} (?:by|with)"
+    r"|the (?:\w+ )?(?:fix|solution|workaround) (?:is|was)",
+    r"what (?:fixed|solved|worked)|(?:fixed|solved|resolved) (?:it|this|that|the \w+)"
+    r"|did the trick",
     r"figured it out|ended up|worked around|to fix (?:it|this)|(?:had|needed) to",
 )
 DID_CHANGE = re.compile(rf"^\W*(?:(?:I|we)(?:['’]ve| have)?(?: \w+)? )?(?:{PAST})\b\S* \S", re.I)
 ORDERS_CHANGE = re.compile(rf"^\W*(?:{BASE}|{GERUND}|run) \S", re.I)
 DESCRIBES_CHANGE = any_of(
-    r"now (?:\w+ly )?\w+s|now \w+ly|will now|(?:is|are) now|it now|the (?:\w+ )?(?:fix|solution|change)e?s?(?: is| was|:)",
-    r"^this (?:way|ensures|tells|allows|prevents|avoids|keeps|lets|fixes|handles|matches|will|should)",
+    r"now (?:\w+ly )?\w+s|now \w+ly|will now|(?:is|are) now|it now"
+    r"|the (?:\w+ )?(?:fix|solution|change)e?s?(?: is| was|:)",
+    r"^this (?:way|ensures|tells|allows|prevents|avoids|keeps|lets|fixes|handles|matches|will"
+    r"|should)",
     r"^(?:this|these) (?:changes?|fix|modifications?|updates?|approach)|^with (?:this|these) \w+",
     r"needs? to be \w+ed|(?:has|have) been \w+ed",
 )
 
-CAUSE_HEADING = any_of(r"cause|^why$|why (?:\w+ ){1,3}(?:happen|fail|br[eo]|occur)\w*|diagnosis|what(?:['’]s| was| is| went)? (?:happen\w*|wrong|going on)")
+CAUSE_HEADING = any_of(
+    r"cause|^why$|why (?:\w+ ){1,3}(?:happen|fail|br[eo]|occur)\w*|diagnosis"
+    r"|what(?:['’]s| was| is| went)? (?:happen\w*|wrong|going on)"
+)
 PROBLEM_HEADING = any_of(r"problems?|issues?|bugs?|symptoms?|context|before")
 FIX_HEADING = any_of(r"fix(?:es|ed)?|solution|resolution|changes?d?|after")
 ADVICE_HEADING = any_of(r"prevent\w*|lessons?|recommendations?|takeaways?|going forward")

@@ -40,12 +40,16 @@ _CERTAIN = re.compile(
     r"|^(?i:fatal|panic|error|fatal error)(?:\[\w+\]| [A-Z]+\d+)?: +\S"
     r"|\berror(?: [A-Z]+\d+|\[\w+\]): |:\d+: (?:fatal )?error: |panicked at|Segmentation fault"
     r"|^\S{1,200}\.\w{1,5}:\d+:\d+:? +\S|^\S{1,200}_test\.go:\d+: .*(?:want|expect|got|fail|not )"
-    r"|^\S{1,200}\.\w{1,5}:\d+: [A-Z]{1,4}\d{3}|^expect\(.+\)\.\w|^assert \S+ (?:==|!=|in|is) |^FAILED \S+ - |\bWARNING: DATA RACE"
+    r"|^\S{1,200}\.\w{1,5}:\d+: [A-Z]{1,4}\d{3}|^expect\(.+\)\.\w|^assert \S+ (?:==|!=|in|is) "
+    r"|^FAILED \S+ - |\bWARNING: DATA RACE"
 )
 _LIKELY = re.compile(
-    r"\b(?:E[A-Z]{4,12}:|ERR_[A-Z_]+|ERROR\b|FATAL\b|CONFLICT \(|\w+(?:Error|Exception): |Warning: )"
-    r"|\[rejected\]|(?i:\berror[:=] ?\S|failed(?: to \w|: | with )|not found\b|no such \w|unable to \w"
-    r"|\b(?:cannot|can't|could not|couldn't) (?:find|read|open|load|resolve|connect|import|access|use)"
+    r"\b(?:E[A-Z]{4,12}:|ERR_[A-Z_]+|ERROR\b|FATAL\b|CONFLICT \(|\w+(?:Error|Exception): "
+    r"|Warning: )"
+    r"|\[rejected\]|(?i:\berror[:=] ?\S|failed(?: to \w|: | with )|not found\b|no such \w"
+    r"|unable to \w"
+    r"|\b(?:cannot|can't|could not|couldn't) (?:find|read|open|load|resolve|connect|import|access"
+    r"|use)"
     r"|permission denied|connection refused|is not (?:defined|a function|recognized)|timed out"
     r"|undefined(?::| reference)|does not exist|has been blocked|invalid \w+:|unexpected token)"
 )
@@ -58,7 +62,8 @@ _LIBRARY = re.compile(r"site-packages|node_modules|<frozen|/lib/python|node:inte
 _GO_FAIL = re.compile(r"\s{0,16}--- FAIL")
 _GO_LOG = re.compile(r"\s{0,16}\w+_test\.go:\d+: \S")
 _TEST_NAME = re.compile(
-    r"FAIL: (?:\S+/\S+ )?(Test\w+|test\w+)|(?:FAILED|ERROR) \S+::(\w+)|_{3} (?:\w+\.)?(test\w+) _{3}"
+    r"FAIL: (?:\S+/\S+ )?(Test\w+|test\w+)|(?:FAILED|ERROR) \S+::(\w+)"
+    r"|_{3} (?:\w+\.)?(test\w+) _{3}"
     r"|FAIL +(\S+\.(?:test|spec)\.\w+)"
 )
 
@@ -104,8 +109,14 @@ def weigh(line: str) -> int:
 
 def message_of(line: str) -> str:
     """The error's own words, without the place and the level in front of them."""
-    text = re.sub(r"^(?:FAILED \S+ - |\S+\.\w{1,5}(?::\d+){1,2}:? +(?:- )?|\S+\(\d+,\d+\): )", "", line)
-    text = re.sub(r"^(?i:error(?: TS\d+|\[\w+\])?|warn(?:ing)?|npm err!|npm error|uncaught|line \d+):? +", "", text)
+    text = re.sub(
+        r"^(?:FAILED \S+ - |\S+\.\w{1,5}(?::\d+){1,2}:? +(?:- )?|\S+\(\d+,\d+\): )", "", line
+    )
+    text = re.sub(
+        r"^(?i:error(?: TS\d+|\[\w+\])?|warn(?:ing)?|npm err!|npm error|uncaught|line \d+):? +",
+        "",
+        text,
+    )
     return text.split(" error=", 1)[-1].strip() or line
 
 
@@ -117,10 +128,14 @@ def find_failure(text: str) -> Failure | None:
         return None
     for index in [index for index in weights if _GO_FAIL.match(lines[index])]:
         # Whatever a failing Go test logs is its complaint, however it is worded.
-        beside = (i for i in (index + 1, index - 1) if 0 <= i < len(lines) and _GO_LOG.match(lines[i]))
+        beside = (
+            i for i in (index + 1, index - 1) if 0 <= i < len(lines) and _GO_LOG.match(lines[i])
+        )
         weights.update(dict.fromkeys(list(beside)[:1], CERTAIN))
     weights = dict(sorted(weights.items()))
-    tests = {i: name for i, line in enumerate(lines) if (name := _TEST_NAME.search(line[:MAX_LINE]))}
+    tests = {
+        i: name for i, line in enumerate(lines) if (name := _TEST_NAME.search(line[:MAX_LINE]))
+    }
     chosen = _choose(lines, weights, next(iter(tests), None))
     test = tests[min(tests, key=lambda index: abs(index - chosen[0]))] if tests else None
     return Failure(
@@ -185,5 +200,9 @@ def _frame(lines: list[str], error: int) -> list[int]:
     for index in nearby:
         line = lines[index][:MAX_LINE]
         if _FRAME.match(line) and not _LIBRARY.search(line):
-            return [index, index + 1] if "File " in line and index + 1 < error and "File " not in lines[index + 1] else [index]
+            return (
+                [index, index + 1]
+                if "File " in line and index + 1 < error and "File " not in lines[index + 1]
+                else [index]
+            )
     return []

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 _TICKS = re.compile(r"`+")
 _CODE_SPAN = re.compile(r"(`[^`\n]*`)")
 _HOME_PATH = re.compile(
-    r"(?<![\w.:/])(?:file://)?(?:/Users/|/home/|/root(?=/)|[A-Za-z]:[\\/][Uu]sers[\\/])[^\s\"'`:,()<>]*"
+    r"(?<![\w.:/])(?:file://)?(?:/Users/|/home/|/root(?=/)"
+    r"|[A-Za-z]:[\\/][Uu]sers[\\/])[^\s\"'`:,()<>]*"
 )
 _FILE_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((?!https?:)[^()\n]{1,400}?(:\d+)?\)")
 _SOURCE_FOLDERS = ("site-packages", "node_modules", "src", "cmd", "internal", "pkg", "lib", "tests")
@@ -91,7 +92,7 @@ def capitalise(text: str) -> str:
 
 def as_sentence(text: str) -> str:
     text = capitalise(text.strip().rstrip(":;,—- "))
-    return text if not text or text.rstrip("*\"”)").endswith((".", "!", "?", "…")) else f"{text}."
+    return text if not text or text.rstrip('*"”)').endswith((".", "!", "?", "…")) else f"{text}."
 
 
 def listed(items: Sequence[str]) -> str:

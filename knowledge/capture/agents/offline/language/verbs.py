@@ -2,7 +2,7 @@
 
 import re
 
-_REGULAR = """add adjust align allow apply avoid bump cache call cap cast catch change check clean
+_REGULAR = """add adjust align allow apply avoid bump cache call cap cast catch change clean
 clear close configure consume convert copy correct create declare default define delete disable
 downgrade drop enable ensure escape exclude export extend extract filter fix flush force guard
 handle ignore implement import include increase initialize inline install introduce limit lock
@@ -10,9 +10,9 @@ lower mark merge migrate mock modify move normalize pass patch pin point prefer 
 recreate reduce refactor regenerate reinstall relax remove rename reorder replace resolve restart
 restore restructure retry return revert rotate sanitize serialize simplify skip sort stop store
 strip suppress swap switch tighten treat trim truncate turn unset update upgrade use validate wrap
-await assign attach batch cancel collect compare debounce decode defer dispose encode grant initialise
-kill load memoize mount paginate provide purge quote redeploy register reject release reload renew
-revoke specify supply throttle uninstall unwrap"""
+await assign attach batch cancel collect compare debounce decode defer dispose encode grant
+initialise kill load memoize mount paginate provide purge quote redeploy register reject release
+reload renew revoke specify supply throttle uninstall unwrap"""
 _DOUBLED = {"cap", "drop", "pin", "prefer", "skip", "stop", "strip", "swap", "trim", "wrap"}
 _IRREGULAR = {
     "catch": ("caught", "catching"),
@@ -37,7 +37,6 @@ def _inflect(verb: str) -> tuple[str, str]:
 _FORMS = {verb: _inflect(verb) for verb in _REGULAR.split()} | _IRREGULAR
 BASE_OF = {form: verb for verb, forms in _FORMS.items() for form in (verb, *forms)}
 
-# To check is to look, unless something says otherwise.
-BASE = "|".join(verb for verb in _FORMS if verb != "check")
-PAST = "|".join(past for verb, (past, _) in _FORMS.items() if verb != "check")
-GERUND = "|".join(gerund for verb, (_, gerund) in _FORMS.items() if verb != "check")
+BASE = "|".join(_FORMS)
+PAST = "|".join(past for past, _ in _FORMS.values())
+GERUND = "|".join(gerund for _, gerund in _FORMS.values())

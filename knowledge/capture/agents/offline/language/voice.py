@@ -18,7 +18,8 @@ _OPENER = re.compile(
     rf"(?:\w+ ){{0,2}}{_TROUBLE}(?: now| here)?(?::| [—–-]|—) *"
     r"|(?:now )?(?:i|we)(?: can|'ve| have| also)? (?:see|noticed?|found|think|believe|suspect"
     r"|confirmed|realized?) (?:that |(?=the |there|it |we |this |`|when))"
-    r"|(?:it )?(?:looks|seems|appears) (?:like |that |(?=the ))|(?:it )?turn(?:s|ed) out,? (?:that )?"
+    r"|(?:it )?(?:looks|seems|appears) (?:like |that |(?=the ))"
+    r"|(?:it )?turn(?:s|ed) out,? (?:that )?"
     r"|(?:looking at|based on|after (?:looking|reviewing|examining)) [^,]{1,70}(?:,| [—–-]) "
     r"|(?:but|and|so|now) (?!that\b))+",
     re.IGNORECASE,
@@ -29,16 +30,36 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _REWORDINGS = (
-    (re.compile(r"(?:(?<=error)|(?<=issue)|(?<=problem)) (?:that )?you(?:'re| are|'ve| were)? (?:encounter|see|saw|gett|experienc|hit|report)\w*"), ""),
+    (
+        re.compile(
+            r"(?:(?<=error)|(?<=issue)|(?<=problem)) (?:that )?you(?:'re| are|'ve"
+            r"| were)? (?:encounter|see|saw|gett|experienc|hit|report)\w*"
+        ),
+        "",
+    ),
     (re.compile(r"(?<![\w`/-])(?:your|my|our)(?= (?!own))"), "the"),
-    (re.compile(r"\b[Yy]ou(?:'re| are) (?=missing|using|calling|passing|importing|mutating|comparing)"), "the code is "),
-    (re.compile(r"\b[Yy]ou(?:'ve| have)? (?=specified|defined|declared|configured|imported)"), "the code "),
+    (
+        re.compile(
+            r"\b[Yy]ou(?:'re| are) (?=missing|using|calling|passing|importing|mutating|comparing)"
+        ),
+        "the code is ",
+    ),
+    (
+        re.compile(r"\b[Yy]ou(?:'ve| have)? (?=specified|defined|declared|configured|imported)"),
+        "the code ",
+    ),
     (re.compile(r"^(?:Your|My|Our|my|our)(?= (?!own))"), "The"),
-    (re.compile(rf"^(?:I|We|we|i)(?:'ve| have)?(?: also| now| just| then)? (?=(?:{PAST}) (?!yesterday))"), ""),
+    (
+        re.compile(
+            rf"^(?:I|We|we|i)(?:'ve| have)?(?: also| now| just| then)? (?=(?:{PAST}) (?!yesterday))"
+        ),
+        "",
+    ),
     (re.compile(r",? (?:as follows|like (?:this|so)|with the following|below|here)[:.]?$"), ""),
 )
 _CHAT = any_of(
-    r"(?-i:I)(?:'m|'ll|'ve|'d)?(?!/)|let me|let's|lets|me|want me|would you|do you|can you|could you",
+    r"(?-i:I)(?:'m|'ll|'ve|'d)?(?!/)|let me|let's|lets|me|want me|would you|do you|can you"
+    r"|could you",
     r"you'?re (?:\w+ )?right|here'?s|here is|here are|apolog\w+|sorry|thanks?|please|feel free",
     r"good (?:catch|point|idea|question)|we'll|the user (?:wants|is asking|asked)|hope",
 )

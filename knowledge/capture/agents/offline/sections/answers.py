@@ -6,16 +6,20 @@ from dataclasses import replace
 from knowledge.capture.agents.contract import Analysis, Section, Solution
 from knowledge.capture.agents.offline.category import rank_categories
 from knowledge.capture.agents.offline.evidence.commands import program, purposes
+from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.evidence.rounds import is_slip
 from knowledge.capture.agents.offline.faults import is_lint
-from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.language.markup import as_sentence, clip, plain
 from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.sections.fix import fix_section, fix_summary, key_snippet
 from knowledge.capture.agents.offline.sections.problem import context_section, problem_section
 from knowledge.capture.agents.offline.sections.tags import TECHNOLOGY, find_tags
 from knowledge.capture.agents.offline.sections.title import subject_of, write_title
-from knowledge.capture.agents.offline.sections.traits import confidence_in, find_traits, suggest_routing
+from knowledge.capture.agents.offline.sections.traits import (
+    confidence_in,
+    find_traits,
+    suggest_routing,
+)
 from knowledge.capture.agents.offline.sections.writing import section, summarise, write_passages
 
 MAX_COMPONENTS = 6
@@ -24,7 +28,10 @@ _LEAD_IN = re.compile(
     r"^The (?:\w+ )?(?:issue|problem|bug|cause|error)(?: message| here)? "
     r"(?:(?:is|was|indicates|suggests) that|(?:is|was)(?: clear)?(?::| [—–-])) "
 )
-_FILE = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|ya?ml|toml|json|conf|sh|tf|ini|php|kt|cs|swift|cpp|sql)\b(?!\()")
+_FILE = re.compile(
+    r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|ya?ml|toml|json|conf|sh|tf"
+    r"|ini|php|kt|cs|swift|cpp|sql)\b(?!\()"
+)
 
 
 def write_analysis(findings: Findings, hint: str) -> Analysis:
@@ -39,7 +46,9 @@ def write_analysis(findings: Findings, hint: str) -> Analysis:
         title=title,
         description=description,
         context=context_section(findings, subject_of(findings)),
-        symptoms=list(failure.lines[:3]) if failure else [p.text for p in findings.symptom.report[:2]],
+        symptoms=list(failure.lines[:3])
+        if failure
+        else [p.text for p in findings.symptom.report[:2]],
         components=components,
         tags=find_tags(findings, components),
         references=findings.references,
@@ -60,7 +69,9 @@ def write_solution(findings: Findings) -> Solution:
         cause_summary=summarise(_direct(findings.cause)),
         fix_summary=fix_summary(findings),
         key_snippet=key_snippet(findings),
-        check=clip(verification.detail if verification.kind == "check" else findings.symptom.command, 160),
+        check=clip(
+            verification.detail if verification.kind == "check" else findings.symptom.command, 160
+        ),
         dead_ends=[f"{attempt.action} {attempt.result}".strip() for attempt in findings.attempts],
         stated_advice=findings.advice,
     )
@@ -69,7 +80,10 @@ def write_solution(findings: Findings) -> Solution:
 def _root_cause(findings: Findings) -> Section:
     if findings.cause:
         return section(write_passages(_direct(findings.cause)), (p.source for p in findings.cause))
-    text = "The conversation does not state the cause; the change under Fix is the only evidence of it."
+    text = (
+        "The conversation does not state the cause; the change under Fix is the only evidence of "
+        "it."
+    )
     return section(text, fix_section(findings).sources)
 
 
@@ -81,9 +95,15 @@ def _direct(cause: list[Passage]) -> list[Passage]:
 def _describe(findings: Findings, title: str, components: list[str]) -> str:
     """The title, then the cause: the classifier sees nothing else, and names the file from it."""
     why = "; ".join(plain(passage.text).rstrip(".:") for passage in _direct(findings.cause)[:3])
-    facts = [_kind_of_error(findings), *(f"fixed in {path}" for path in components[:1] if "." in path)]
+    facts = [
+        _kind_of_error(findings),
+        *(f"fixed in {path}" for path in components[:1] if "." in path),
+    ]
     where = f" ({', '.join(filter(None, facts))})" if any(facts) else ""
-    return f"{as_sentence(title.rstrip('…'))} {as_sentence(clip(why or plain(fix_summary(findings)).rstrip('.'), 400) + where)}"
+    return (
+        f"{as_sentence(title.rstrip('…'))} "
+        f"{as_sentence(clip(why or plain(fix_summary(findings)).rstrip('.'), 400) + where)}"
+    )
 
 
 def _kind_of_error(findings: Findings) -> str:

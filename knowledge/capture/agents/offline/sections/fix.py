@@ -7,7 +7,15 @@ from knowledge.capture.agents.contract import Section
 from knowledge.capture.agents.offline.evidence.diffs import FileChange, Hunk
 from knowledge.capture.agents.offline.evidence.edits import added_lines, is_test
 from knowledge.capture.agents.offline.evidence.findings import Findings, Verification
-from knowledge.capture.agents.offline.language.markup import clip, code, code_spans, fence, inert, listed, paragraphs
+from knowledge.capture.agents.offline.language.markup import (
+    clip,
+    code,
+    code_spans,
+    fence,
+    inert,
+    listed,
+    paragraphs,
+)
 from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.language.voice import statement
 from knowledge.capture.agents.offline.language.words import identifiers, says_the_same, terms, topic
@@ -20,7 +28,8 @@ MAX_LINE = 200
 
 _IMPORT = re.compile(r'[+-]\s*(?:import |from \S+ import |use |#include|(?:\w+ )?"[\w./-]+"$)')
 _NO_LESSON = re.compile(
-    r"//|#|/\*|\*|\"\"\"|<!--|\"[^\"]*\"$|(?:except|else|def|func|function|class) |return (?:nil|err|None|null)"
+    r"//|#|/\*|\*|\"\"\"|<!--|\"[^\"]*\"$|(?:except|else|def|func|function|class) "
+    r"|return (?:nil|err|None|null)"
     r"|(?:log|slog|logging|logger|console|fmt|t)\."
 )
 
@@ -28,7 +37,10 @@ _NO_LESSON = re.compile(
 def fix_section(findings: Findings) -> Section:
     remedy = findings.remedy
     parts = [write_passages(remedy.notes), *_diffs(findings)]
-    parts += [fence(_head(s.text.strip("\n").splitlines(), 20), s.language or "text") for s in remedy.snippets]
+    parts += [
+        fence(_head(s.text.strip("\n").splitlines(), 20), s.language or "text")
+        for s in remedy.snippets
+    ]
     parts.append(_verdict(findings.verification, remedy.notes))
     sources = [
         *(part.source for part in remedy.notes),
@@ -53,24 +65,43 @@ def key_snippet(findings: Findings) -> str:
     changes = [c for c in findings.remedy.changes if not is_test(c.path)] or findings.remedy.changes
     lines = [line for change in changes[:5] for line in added_lines(change.text)[:200]]
     if not changes:
-        lines = [line.strip().removeprefix("+") for s in findings.remedy.snippets for line in s.text.splitlines()[:40] if not line.startswith(("- ", "-\t"))]
+        lines = [
+            line.strip().removeprefix("+")
+            for s in findings.remedy.snippets
+            for line in s.text.splitlines()[:40]
+            if not line.startswith(("- ", "-\t"))
+        ]
     usable = [
         line
         for line in lines
-        if 6 < len(line) <= 120 and "`" not in line and not _NO_LESSON.match(line) and len(terms(line)) > 1
+        if 6 < len(line) <= 120
+        and "`" not in line
+        and not _NO_LESSON.match(line)
+        and len(terms(line)) > 1
     ]
     said = " ".join(p.text for p in (*findings.cause, *findings.remedy.notes))
     if not usable:
         spans = [] if changes else code_spans(" ".join(p.text for p in findings.remedy.notes))
         return max((span for span in spans if re.search(r"[ (=]", span)), key=len, default="")
-    removed = topic(" ".join(line for c in changes[:5] for line in c.text.splitlines() if line[0] == "-"))
+    removed = topic(
+        " ".join(line for c in changes[:5] for line in c.text.splitlines() if line[0] == "-")
+    )
     words, spans = topic(said), code_spans(said)
 
     def weight(line: str) -> float:
-        opens_block = line.endswith(("{", "(")) or re.fullmatch(r"\[.*\]", line) is not None or line.startswith(("def ", "import ", "class "))
+        opens_block = (
+            line.endswith(("{", "("))
+            or re.fullmatch(r"\[.*\]", line) is not None
+            or line.startswith(("def ", "import ", "class "))
+        )
         news = len((topic(line) - removed) & words)
         blamed = len(identifiers(line) & identifiers(" ".join(p.text for p in findings.cause)))
-        return min(2, sum(span in line for span in spans)) + min(3, news) + min(1, blamed) - 2 * opens_block
+        return (
+            min(2, sum(span in line for span in spans))
+            + min(3, news)
+            + min(1, blamed)
+            - 2 * opens_block
+        )
 
     best = max(usable, key=weight)
     if len(usable) > 2 and weight(best) < 2:
@@ -93,14 +124,22 @@ def _diffs(findings: Findings) -> list[str]:
     parts, others, room = [], [], MAX_DIFF_LINES
     for index, change in enumerate(changes):
         side_test = is_test(change.path) and not is_test(changes[0].path)
-        hunks = [] if side_test or index >= MAX_FILES_SHOWN else _fitting(sorted(_substantial(change), key=relevance, reverse=True), room)
+        hunks = (
+            []
+            if side_test or index >= MAX_FILES_SHOWN
+            else _fitting(sorted(_substantial(change), key=relevance, reverse=True), room)
+        )
         if not hunks:
             others.append(change)
             continue
         body = _diff_text([hunk for hunk in change.hunks if hunk in hunks])
         room -= body.count("\n") + 1
         left_out = len(change.hunks) - len(hunks)
-        note = f" ({left_out} more {'change' if left_out == 1 else 'changes'} not shown)" if left_out else ""
+        note = (
+            f" ({left_out} more {'change' if left_out == 1 else 'changes'} not shown)"
+            if left_out
+            else ""
+        )
         parts += [f"In {_place(change, hunks[0])}{note}:", fence(body, "diff")]
     return [*parts, _mention(others, "Also changed" if parts else "Changed")]
 
@@ -167,7 +206,12 @@ def _verdict(verification: Verification, notes: list[Passage]) -> str:
     return {
         "check": f"**Verified:** {command} passed after the fix.",
         "person": f"**Verified** by the person who had the problem{testimony}",
-        "unrelated": f"**Applied, not verified:** {command} passed, but the problem itself was not checked again.",
-        "failing": f"**Applied, not verified:** {command} still failed afterwards, with a different error.",
+        "unrelated": (
+            f"**Applied, not verified:** {command} passed, but the problem itself was not checked "
+            "again."
+        ),
+        "failing": (
+            f"**Applied, not verified:** {command} still failed afterwards, with a different error."
+        ),
         "none": "**Applied, not verified:** the conversation shows no check after the fix.",
     }[verification.kind]

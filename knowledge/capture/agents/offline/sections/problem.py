@@ -17,7 +17,9 @@ def problem_section(findings: Findings) -> Section:
     if findings.attempts:
         parts += ["### What didn't work", "\n".join(map(_attempt_line, findings.attempts))]
     tried = [source for attempt in findings.attempts for source in attempt.sources]
-    return section(paragraphs(parts), [*symptom.sources, *tried] or [p.source for p in findings.cause])
+    return section(
+        paragraphs(parts), [*symptom.sources, *tried] or [p.source for p in findings.cause]
+    )
 
 
 def _quoted_in_report(symptom: Symptom) -> bool:
@@ -37,7 +39,11 @@ def _introduce_failure(symptom: Symptom) -> str:
 
 def _attempt_line(attempt: Attempt) -> str:
     kept = "(Kept, but not enough on its own.)" if attempt.kept else ""
-    return "- " + inert(" ".join(filter(None, [attempt.action, attempt.result and f"*Result:* {attempt.result}", kept])))
+    return "- " + inert(
+        " ".join(
+            filter(None, [attempt.action, attempt.result and f"*Result:* {attempt.result}", kept])
+        )
+    )
 
 
 def context_section(findings: Findings, subject: str) -> Section:
@@ -48,11 +54,20 @@ def context_section(findings: Findings, subject: str) -> Section:
         effect = "caused the error below"
     else:
         effect = "left no error message to search for"
-    places = listed([code(path) for path in findings.paths[:2] if not is_test(path)] or [code(p) for p in findings.paths[:1]])
-    told = [f"This problem {effect}" + (f", and took a change to {places} to fix." if places else ".")]
+    places = listed(
+        [code(path) for path in findings.paths[:2] if not is_test(path)]
+        or [code(p) for p in findings.paths[:1]]
+    )
+    told = [
+        f"This problem {effect}" + (f", and took a change to {places} to fix." if places else ".")
+    ]
     if count := len(findings.attempts):
         tries = "One earlier attempt" if count == 1 else f"{count} earlier attempts"
         told.append(f"{tries} fell short, so read what didn't work before trying again.")
     elif findings.steps >= 10:
         told.append(f"Tracking it down took {findings.steps} commands and look-ups.")
-    return section(" ".join(told), [*findings.symptom.sources, *(p.source for p in findings.cause)] or [s for c in findings.remedy.changes for s in c.sources])
+    return section(
+        " ".join(told),
+        [*findings.symptom.sources, *(p.source for p in findings.cause)]
+        or [s for c in findings.remedy.changes for s in c.sources],
+    )

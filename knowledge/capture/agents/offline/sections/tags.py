@@ -11,11 +11,26 @@ from knowledge.capture.agents.offline.language.words import any_of
 MAX_TAGS = 6
 
 _LANGUAGES = {
-    "c": "c h", "cpp": "cc cpp hpp", "csharp": "cs", "css": "css scss", "dart": "dart", "elixir": "ex exs",
-    "go": "go mod", "java": "java", "javascript": "js jsx mjs cjs", "kotlin": "kt kts", "php": "php",
-    "python": "py", "ruby": "rb", "rust": "rs", "shell": "sh bash zsh", "sql": "sql", "swift": "swift",
-    "terraform": "tf", "typescript": "ts tsx",
-}  # fmt: skip
+    "c": "c h",
+    "cpp": "cc cpp hpp",
+    "csharp": "cs",
+    "css": "css scss",
+    "dart": "dart",
+    "elixir": "ex exs",
+    "go": "go mod",
+    "java": "java",
+    "javascript": "js jsx mjs cjs",
+    "kotlin": "kt kts",
+    "php": "php",
+    "python": "py",
+    "ruby": "rb",
+    "rust": "rs",
+    "shell": "sh bash zsh",
+    "sql": "sql",
+    "swift": "swift",
+    "terraform": "tf",
+    "typescript": "ts tsx",
+}
 _LANGUAGE_OF = {f".{end}": name for name, ends in _LANGUAGES.items() for end in ends.split()}
 TECHNOLOGY = any_of(
     "android|angular|ansible|aws|babel|cargo|celery|cmake|cors|django|docker|elasticsearch|eslint",
@@ -25,13 +40,18 @@ TECHNOLOGY = any_of(
     "pydantic|pytest|rabbitmq|rails|react|redis|ruff|s3|sqlalchemy|sqlite|ssh|stripe|supabase|svelte",
     "systemd|tailwind|terraform|tls|vite|vitest|vue|webpack|websocket|windows|xcode|yaml|yarn",
 )
-_VAGUE_NAMES = re.compile(r"main|index|init|utils?|common|app|lib|mod|src|test|helpers?|base|types|cli|basic")
+_VAGUE_NAMES = re.compile(
+    r"main|index|init|utils?|common|app|lib|mod|src|test|helpers?|base|types|cli|basic"
+)
 
 
 def find_tags(findings: Findings, components: list[str]) -> list[str]:
     failure = findings.symptom.failure
     error = " ".join(failure.lines) if failure else ""
-    text = f"{program(findings.symptom.command)} {error} {findings.prose} {' '.join(findings.paths[:3])}"
+    text = (
+        f"{program(findings.symptom.command)} {error} {findings.prose} "
+        f"{' '.join(findings.paths[:3])}"
+    )
     text = re.sub(r"https?://\S+", "", text)
     paths = [PurePosixPath(path) for path in components[:1] if "." in path]
     languages = [_LANGUAGE_OF.get(path.suffix, "") for path in paths[:1]]

@@ -13,19 +13,28 @@ from knowledge.capture.agents.offline.language.words import STOP_WORDS, coverage
 MAX_TITLE = 90
 
 _VOLATILE = re.compile(
-    r"['\"]?(?:\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b0x[0-9a-f]+\b|https?://[^\s'\"]+)['\"]?"
+    r"['\"]?(?:\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b0x[0-9a-f]+\b"
+    r"|https?://[^\s'\"]+)['\"]?"
 )
 _LONG_PATH = re.compile(r"(?<![\w.@])(?:~|…|\.{1,2})?(?:/[\w.@-]+){2,}/([\w.@-]+)")
-_ONLY_VALUES = re.compile(r"AssertionError: ['\d\[{(]|\bassert |expect\(|\btmp\w{6}|\\\\|exit status \d|\b(?:ERROR|Usage)\b(?!:)")
+_ONLY_VALUES = re.compile(
+    r"AssertionError: ['\d\[{(]|\bassert |expect\(|\btmp\w{6}|\\\\|exit status \d"
+    r"|\b(?:ERROR|Usage)\b(?!:)"
+)
 _PREAMBLE = re.compile(
     r"(?i)^(?:the (?:\w+ )?(?:issue|problem|bug|error|cause|failure|reason)(?: \w+){0,2}? "
-    r"(?:is|was|occurs|happens|indicates|suggests)(?: occurring| happening)?(?: that| because| caused by| due to)?:?"
+    r"(?:is|was|occurs|happens|indicates|suggests)(?: occurring| happening)?(?: that| because"
+    r"| caused by| due to)?:?"
     r"|(?:the )?tests? (?:is|are|was) failing because"
-    r"|this (?:is|was|happens)(?: \w+)? (?:because|due to)|(?:there['’]s|there is|we have) an?(?: issue in that)?"
-    r"|the|an?|then|\((?:low|medium|high)\)|(?:bug|minor)(?::| -)|I (?:get|got|see|am getting)|I['’]m (?:getting|seeing)) +"
+    r"|this (?:is|was|happens)(?: \w+)? (?:because|due to)"
+    r"|(?:there['’]s|there is|we have) an?(?: issue in that)?"
+    r"|the|an?|then|\((?:low|medium|high)\)|(?:bug|minor)(?::| -)|I (?:get|got|see|am getting)"
+    r"|I['’]m (?:getting|seeing)) +"
 )
 _PHRASE = re.compile(r",| (?:and|when|while|which|where|during|instead of|without|so|but) ")
-_CLAUSE = re.compile(r", (?:which|so|but|and|causing|because|since|even)\b| [—–-] |—|; |: | because | \(| so that ")
+_CLAUSE = re.compile(
+    r", (?:which|so|but|and|causing|because|since|even)\b| [—–-] |—|; |: | because | \(| so that "
+)
 
 
 def subject_of(findings: Findings) -> str:
@@ -39,7 +48,9 @@ def subject_of(findings: Findings) -> str:
 def write_title(findings: Findings, hint: str) -> str:
     """The error where it says what is wrong; otherwise the aptest phrase of the explanation."""
     failure = findings.symptom.failure
-    by_error = _from_error(findings, failure.headline) if failure and failure.weight >= LIKELY else ""
+    by_error = (
+        _from_error(findings, failure.headline) if failure and failure.weight >= LIKELY else ""
+    )
     if by_error and len(by_error) <= MAX_TITLE and not _ONLY_VALUES.search(by_error):
         return by_error
     told = [p.text for p in (*findings.symptom.report[:3], *findings.cause[:3])]
@@ -54,7 +65,10 @@ def write_title(findings: Findings, hint: str) -> str:
         options.setdefault(plain(hint), 2.6)
     if by_error:
         options[by_error] = 1.2
-    fallback = next((note.text for note in findings.remedy.notes), f"Fault in {findings.paths[0]}" if findings.paths else "Untitled problem")
+    fallback = next(
+        (note.text for note in findings.remedy.notes),
+        f"Fault in {findings.paths[0]}" if findings.paths else "Untitled problem",
+    )
     title = max(options, key=lambda option: options[option], default=_main_clause(fallback))
     subject = PurePosixPath(failure.test).name if failure else ""
     if subject and subject not in title and len(subject) + len(title) + 8 <= MAX_TITLE:
@@ -79,7 +93,10 @@ def _from_error(findings: Findings, headline: str) -> str:
     subject = subject_of(findings)
     if subject and not topic(subject) <= topic(message) and not subject.endswith(".go"):
         lead = f"{PurePosixPath(subject).name} fails: "
-        if len(title := lead + _innermost(message.removeprefix("fatal: "), MAX_TITLE - len(lead))) <= MAX_TITLE:
+        if (
+            len(title := lead + _innermost(message.removeprefix("fatal: "), MAX_TITLE - len(lead)))
+            <= MAX_TITLE
+        ):
             return title
     message = _innermost(message, MAX_TITLE)
     place = PurePosixPath(findings.paths[0]).name if findings.paths else ""
@@ -95,7 +112,11 @@ def _innermost(message: str, room: int) -> str:
         message = re.sub(r" \([^()]*\)$", "", message).split(". ")[0]
     if len(message) > room:
         message = re.split(r", (?:but|got|please)\b| where ", message)[0]
-    while len(message) > room and len(rest := message.partition(": ")[2]) > 25 and "Error" not in message.split(":")[0]:
+    while (
+        len(message) > room
+        and len(rest := message.partition(": ")[2]) > 25
+        and "Error" not in message.split(":")[0]
+    ):
         message = rest
     return re.sub(r"[:,]? [\d-]*…$", "", message.rstrip(".: "))
 
@@ -108,7 +129,9 @@ def _main_clause(sentence: str) -> str:
     if len(text) > MAX_TITLE and re.match(r"(?i)when|if|after|since", text) and ", " in text:
         text = _PREAMBLE.sub("", text.split(", ", 1)[1])
     cuts = [match.start() for match in _CLAUSE.finditer(text) if 30 <= match.start() <= MAX_TITLE]
-    cuts = cuts or [match.start() for match in _PHRASE.finditer(text) if 45 <= match.start() <= MAX_TITLE]
+    cuts = cuts or [
+        match.start() for match in _PHRASE.finditer(text) if 45 <= match.start() <= MAX_TITLE
+    ]
     return text[: cuts[-1]] if len(text) > MAX_TITLE and cuts else text
 
 

@@ -8,9 +8,17 @@ from knowledge.capture.agents.offline.evidence.edits import is_test
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.language.words import any_of, topic
 
-_VERSION = re.compile(r"\b([A-Za-z][\w.-]{1,30})`?(?: version | ?[@=]=?| )v?(\d{1,3}\.\d+(?:\.\d+)?)\b(?! ?m?s\b)")
-_VERSION_MATTERS = any_of(r"(?:up|down)grad\w+|deprecated|removed in|(?:newer|older|this|that) (?:\w+ )?version|breaking change|pinn?(?:ed|ing)?|incompatible")
-_RECURS = any_of(r"happened (?:twice|again|before)|keeps? \w+ing|recurring|every time|common (?:mistake|pitfall|gotcha)|(?:second|third) time")
+_VERSION = re.compile(
+    r"\b([A-Za-z][\w.-]{1,30})`?(?: version | ?[@=]=?| )v?(\d{1,3}\.\d+(?:\.\d+)?)\b(?! ?m?s\b)"
+)
+_VERSION_MATTERS = any_of(
+    r"(?:up|down)grad\w+|deprecated|removed in|(?:newer|older|this|that) (?:\w+ )?version"
+    r"|breaking change|pinn?(?:ed|ing)?|incompatible"
+)
+_RECURS = any_of(
+    r"happened (?:twice|again|before)|keeps? \w+ing|recurring|every time"
+    r"|common (?:mistake|pitfall|gotcha)|(?:second|third) time"
+)
 _RULE = any_of(r"always|never|must|instead of|rather than")
 
 
@@ -21,16 +29,22 @@ def find_traits(findings: Findings) -> Traits:
     size += sum(snippet.text.count("\n") + 1 for snippet in findings.remedy.snippets)
     procedure = bool(findings.attempts) or findings.steps >= 6 or size > 15
     explained = sum(len(passage.text) for passage in findings.cause)
-    substantial = procedure or bool(findings.symptom.failure or findings.paths) or bool(findings.cause and findings.symptom.report)
+    substantial = (
+        procedure
+        or bool(findings.symptom.failure or findings.paths)
+        or bool(findings.cause and findings.symptom.report)
+    )
     recurs = bool(_RECURS.search(findings.prose)) or len(folders) > 2
     rule = bool(findings.advice or _RULE.search(" ".join(p.text for p in findings.remedy.notes)))
     return Traits(
         lookup=not substantial and size <= 1,
         procedure=procedure,
         cross_cutting=len(folders) > 2,
-        # One file says where the fault was, not that it cannot recur elsewhere; a one-line fact can.
+        # A fix in one file does not show that the fault cannot recur elsewhere.
         narrow_scope=not substantial and not rule,
-        tooling_prevented=bool(sources) and len(sources) < len(findings.paths) and findings.verification.kind == "check",
+        tooling_prevented=bool(sources)
+        and len(sources) < len(findings.paths)
+        and findings.verification.kind == "check",
         version_caveat=_version_caveat(findings),
         confusing_symptom=_is_confusing(findings),
         short_form=bool(findings.cause) and explained <= 500,

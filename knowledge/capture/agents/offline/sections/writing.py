@@ -17,7 +17,9 @@ def write_passages(passages: Sequence[Passage]) -> str:
     blocks = [list(group) for _, group in groupby(passages, lambda p: (p.source, p.block))]
     if len(blocks) == 1:
         return inert(" ".join(as_sentence(passage.text) for passage in passages))
-    if [block[0].bullet for block in blocks[:2]] == [1, 2] and all(b[0].bullet == 2 for b in blocks[1:]):
+    if [block[0].bullet for block in blocks[:2]] == [1, 2] and all(
+        b[0].bullet == 2 for b in blocks[1:]
+    ):
         return write_passages([replace(p, bullet=p.bullet - 1) for p in passages])
     text = ""
     for index, block in enumerate(blocks):

@@ -1,0 +1,71 @@
+from knowledge.capture.transcripts.conversation import Entry
+from knowledge.capture.transcripts.excerpt import MAX_BYTES, select_excerpt
+from tests.knowledge.capture.agents.offline.talks import ERROR, edit, reply, run, solved, talk, user
+
+NOISE = [f"compiled module number {n}" for n in range(2000)]
+
+
+def features(count):
+    return [entry for n in range(count) for entry in (user(f"Add page {n}"), reply("Added it."))]
+
+
+def numbers(conversation):
+    return [turn.number for turn in conversation.turns]
+
+
+def test_without_a_hint_it_is_the_last_25_turns_unchanged():
+    conversation = talk(*features(30))
+    conversation.warnings.append("A line was cut off.")
+
+    excerpt = select_excerpt(conversation, "")
+
+    assert excerpt.turns == conversation.turns[5:]
+    assert excerpt.warnings == ["A line was cut off."]
+
+
+def test_a_hint_selects_its_problem_with_the_follow_ups():
+    again = [user("Still failing."), reply("Let me retry."), edit()]
+    conversation = talk(*features(3), *solved(), *again, *features(40))
+
+    assert numbers(select_excerpt(conversation, "guest checkout crash")) == [4, 5]
+
+
+def test_a_hint_that_matches_nothing_gives_the_last_turns_and_a_warning():
+    excerpt = select_excerpt(talk(*features(30)), "kafka rebalancing")
+
+    assert numbers(excerpt) == list(range(6, 31))
+    assert "matches nothing" in excerpt.warnings[0]
+
+
+def test_long_output_keeps_its_error_and_only_whole_lines():
+    lines = [*NOISE[:1000], ERROR, *NOISE[1000:]]
+
+    _, command = select_excerpt(talk(user("Go"), run("pytest", "\n".join(lines))), "").entries()
+
+    assert ERROR in command.output
+    assert len(command.output) < 4000
+    assert set(command.output.splitlines()) <= {*lines, "…"}
+
+
+def test_a_cut_never_leaves_part_of_a_key():
+    key = ["-----BEGIN PRIVATE KEY-----", *["QUJD" * 16] * 40, "-----END PRIVATE KEY-----"]
+
+    (prompt,) = select_excerpt(talk(user("\n".join(NOISE + key))), "").entries()
+
+    assert "QUJD" not in prompt.text
+
+
+def test_a_huge_line_is_cut_between_tokens():
+    (prompt,) = select_excerpt(talk(user("token_0123456789 " * 5000)), "").entries()
+
+    assert set(prompt.text.split()) == {"token_0123456789", "…"}
+
+
+def test_look_ups_are_dropped_first_to_fit_the_limit():
+    first, *rest = solved()
+    reads = [Entry(kind="tool", text="Read a.py", output="x " * 250)] * 2000
+
+    excerpt = select_excerpt(talk(first, *reads, *rest), "")
+
+    assert len(excerpt.model_dump_json()) < 1.05 * MAX_BYTES
+    assert len([entry for entry in excerpt.entries() if entry.kind != "tool"]) == len(solved())
