@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-HOST ?= 127.0.0.1
-PORT ?= 8000
+# Not from the environment, where some shells set HOST to the machine's name.
+HOST := 127.0.0.1
+PORT := 8000
+IN_SCRATCH = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && HARDWON_DATA=$$scratch
 
 .PHONY: run test lint bench
 
@@ -19,8 +21,14 @@ lint: .venv/installed-ci
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 	$(BIN)/python manage.py spectacular --validate --fail-on-warn --file /dev/null --settings tests.settings
 
+# Without DATA, a folder of labelled samples, only the benchmark that makes its own input runs.
 bench: .venv/installed-test
 	$(BIN)/python -m bench.capture_speed
+ifdef DATA
+	$(BIN)/python bench/capture_quality.py "$(DATA)"
+	$(IN_SCRATCH) $(BIN)/python bench/search_quality.py "$(DATA)"
+	$(IN_SCRATCH) $(BIN)/python bench/search_speed.py "$(DATA)"
+endif
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hardwon needs Python 3.11 or later. Try: make PYTHON=python3.11")'
