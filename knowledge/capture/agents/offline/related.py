@@ -70,7 +70,8 @@ def _is_same_problem(summary: ProblemSummary, candidate: Candidate) -> bool:
     same_cause = coverage(cause, explained) >= 0.7 or (same_title and not cause)
     if error := _error(summary):
         telling = (
-            len(topic(_normalise(error)) - _COMMONPLACE) >= 2 and "assert" not in error.lower()
+            len(topic(_VOLATILE.sub(" ", error)) - _COMMONPLACE) >= 2
+            and "assert" not in error.lower()
         )
         return (same_cause or telling) if _is_about(error, candidate) else same_title and same_cause
     mine, theirs = topic(summary.title), topic(title)

@@ -30,7 +30,8 @@ _LOOKS_AHEAD = re.compile(
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|previously|used to)(?:n't)?\b")
 _ASIDE = re.compile(
     r"(?i)pre-?existing|unrelated|not related|n['’]t the (?:cause|issue|problem)|^(?:option|note)\b"
-    r"|not the (?:cause|issue|problem)|^(?:need to|check|verify|confirm|see|try|if you)\b|\bwould\b"
+    r"|not the (?:cause|issue|problem)|^(?:need to|check|verify|confirm|see|try|if you)\b"
+    r"|\b(?:would|consider)\b"
 )
 
 
@@ -39,6 +40,7 @@ class Clues:
     """What a true explanation is likely to mention, and where it is likely to stand."""
 
     problem: str
+    complaint: str  # The first sentence of the report, which belongs under Problem.
     fix: str
     beside_fix: frozenset[int]  # Ids of the replies just before the fix and after it.
     fixed_at: int  # Id of the first step of the fix.
@@ -80,6 +82,7 @@ def tells_of_fix(passage: Passage) -> bool:
         or cues.DESCRIBES_CHANGE.search(prose)
         or (cues.ORDERS_CHANGE.match(prose) and not re.match(r"\W*\w+ing ", prose))
         or instruction(passage.text)
+        or cues.DID_CHANGE.match(re.sub(r"^\W*CODE\W* [—–-] ", "", prose))
         or re.match(
             rf"(?i)to (?:fix|resolve|address|solve) |(?:{BASE})e?s (?:the|an?|CODE)\b", prose
         )
@@ -143,6 +146,7 @@ class _Scorer:
             - 1.5 * (passage.source in self.clues.disproved)
             - 0.7 * bool(cues.HEDGE.search(prose))
             - 1.0 * (len(words) < 5)
+            - 3.0 * (passage.text == self.clues.complaint)
         )
 
 

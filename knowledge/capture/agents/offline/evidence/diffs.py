@@ -55,7 +55,9 @@ class FileChange:
 def net_changes(edits: Sequence[Entry]) -> list[FileChange]:
     by_path: dict[str, list[Entry]] = {}
     for edit in edits:
-        by_path.setdefault(edit.path, []).append(edit)
+        # One file can be named from two working folders.
+        same = (path for path in by_path if path and edit.path.endswith(f"/{path}"))
+        by_path.setdefault(next(same, edit.path), []).append(edit)
     changes = []
     for path, series in by_path.items():
         regions: list[Region] = []

@@ -21,7 +21,7 @@ from knowledge.capture.agents.offline.evidence.episodes import Episode
 from knowledge.capture.agents.offline.evidence.findings import Findings, Remedy, Symptom
 from knowledge.capture.agents.offline.evidence.remedy import applied_remedy, proposed_remedy
 from knowledge.capture.agents.offline.evidence.rounds import Round, is_slip, split_rounds
-from knowledge.capture.agents.offline.evidence.said import fresh, sentences
+from knowledge.capture.agents.offline.evidence.said import fresh, sentences, split_at_reason
 from knowledge.capture.agents.offline.evidence.story import read_story
 from knowledge.capture.agents.offline.evidence.symptoms import find_symptom
 from knowledge.capture.agents.offline.evidence.verification import find_verification
@@ -67,8 +67,8 @@ def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
             raise NothingSolved(NO_PROBLEM)
     elif not _is_a_fault(episode, symptom, cause, certainty + hinted, verification.verified):
         raise NothingSolved(NO_PROBLEM)
+    symptom.report, cause = _share_out(symptom, cause)
     cause = cause or reason_given(remedy.notes)
-    symptom.report = _apart_from(symptom, cause)
     remedy.notes = [note for note in remedy.notes if note not in cause] or (
         [] if remedy.changes or remedy.snippets else remedy.notes
     )
@@ -185,6 +185,7 @@ def _cause(
     quote = symptom.failure.quote if symptom.failure else ""
     clues = Clues(
         problem=" ".join([quote, *(passage.text for passage in symptom.report)]),
+        complaint=symptom.report[0].text if symptom.report else "",
         fix=" ".join(
             [*(c.text[:3000] for c in remedy.changes[:5]), *(s.text for s in remedy.snippets)]
         ),
@@ -225,11 +226,12 @@ def _only_writes_it_down(remedy: Remedy, symptom: Symptom) -> bool:
     )
 
 
-def _apart_from(symptom: Symptom, cause: list[Passage]) -> list[Passage]:
-    """Share out a report that both describes and explains, so that nothing is said twice."""
-    rest = [passage for passage in symptom.report if fresh([passage], cause)]
-    if rest or symptom.failure or not symptom.report:
-        return rest
-    if len(cause) > 1:
-        cause[:] = fresh(cause, symptom.report[:1]) or cause[1:]
-    return symptom.report[:1]
+def _share_out(symptom: Symptom, cause: list[Passage]) -> tuple[list[Passage], list[Passage]]:
+    """Divide a report that both describes and explains, so that nothing is said twice."""
+    if symptom.failure or not symptom.report:
+        return fresh(symptom.report, cause), cause
+    first, *rest = symptom.report
+    explained = [passage for passage in cause if passage.text != first.text]
+    if (halves := split_at_reason(first)) and (len(explained) < len(cause) or not cause):
+        first, explained = halves[0], [halves[1], *explained]
+    return [first, *fresh(rest, explained)], explained

@@ -1,6 +1,7 @@
 """The change that held: its edits and commands, and the words that describe it."""
 
 import re
+from dataclasses import replace
 
 from knowledge.capture.agents.offline.evidence.cause import tells_of_fix
 from knowledge.capture.agents.offline.evidence.commands import essence
@@ -30,6 +31,11 @@ _HOUSEKEEPING = re.compile(
     r"|^All .{0,30}(?:fixed|resolved)\W*$|^To (?:fix|resolve)\b.*\bwe need to|^You can test"
     r"|false positive|^(?:fix|clean up) (?:the )?(?:lint|debug|remaining)"
 )
+_PROMISE = re.compile(
+    r"Th(?:is|ese) \w+ (?:should|does the following|do the following)|You (?:opted|asked|chose)"
+    r"|Will |.*SEARCH/REPLACE"
+)
+_UNFINISHED = re.compile(r"\b(?:like|as|to|with|is|following|from|the \w+ed):$")
 _FILE_NAME = re.compile(r"`([\w./-]+\.[a-z]{1,5})`")
 
 
@@ -47,7 +53,20 @@ def applied_remedy(rounds: list[Round], last: Round, replies: list[Entry]) -> Re
         change.path = change.path or _named_file(last.replies)
     done = " ".join([*(f"{c.path} {c.text[:3000]}" for c in changes), *(c.text for c in commands)])
     before = [reply for r in rounds for reply in r.replies if reply.id < last.steps[0].id]
+    if changes and not any(change.hunks for change in changes):
+        commands += _quoted_code([*before[-1:], *replies])
     return Remedy(_notes(before, replies, done), changes, commands[-MAX_SNIPPETS:])
+
+
+def _quoted_code(replies: list[Entry]) -> list[Snippet]:
+    """Where a format leaves the diff out, the code that the last reply to have any shows."""
+    quoted = [
+        snippet
+        for reply in replies
+        for snippet in parse_message(reply.text, reply.id).snippets
+        if snippet.language not in ("", "text", "sh", "bash", "zsh", "console")
+    ]
+    return quoted[-1:]
 
 
 def proposed_remedy(proposal: Entry) -> Remedy:
@@ -120,7 +139,8 @@ def _notes(before: list[Entry], after: list[Entry], done: str) -> list[Passage]:
         for reply in [*before[-2:], *after]
     ]
     if not any(told):
-        return []
+        closing = statements(sentences(after[-1])) if after else iter(())
+        return [p for p in closing if len(topic(p.text) & wanted) > 1 and _is_note(p, True)][:2]
     # Later messages know how it ended, so they win unless an earlier one says much more.
     best = max(enumerate(told), key=lambda pair: worth(pair[1]) * (1 + 0.5 * pair[0] / len(told)))[
         1
@@ -139,10 +159,18 @@ def _notes(before: list[Entry], after: list[Entry], done: str) -> list[Passage]:
 def _fix_sentences(said: list[Passage]) -> list[Passage]:
     notes: list[Passage] = []
     listing = None
+    bullets = {passage.block for passage in said if passage.bullet}
     for passage in said:
         stated = next(instructions([passage]), None) or next(statements([passage]), None)
         continues = passage.bullet and listing is not None and passage.block <= listing + 1
         announces = re.search(r"(?i)\b(?:changes?|fix(?:e[sd])?|did)\b[^.]{0,20}:$", passage.text)
+        if stated and _UNFINISHED.search(stated.text) and passage.block + 1 not in bullets:
+            # It led into a code block, which the diff replaces.
+            stated = (
+                replace(stated, text=stated.text.rpartition(", ")[0])
+                if ", " in stated.text
+                else None
+            )
         if stated and _is_note(stated, continues or _follows(notes, passage)):
             notes.append(stated)
             listing = passage.block if continues or stated.text.endswith(":") else None
@@ -173,7 +201,7 @@ def _is_note(passage: Passage, expected: bool) -> bool:
         return False
     if re.search(r"(?i)\b(?:you (?:might|may|could)|would|for future)\b|fix is working", prose):
         return False
-    if _HOUSEKEEPING.search(passage.text):
+    if _HOUSEKEEPING.search(passage.text) or _PROMISE.match(passage.text):
         return False
     if passage.bullet and not expected:
         # An item of some other list: an option, or a step of how the code works.

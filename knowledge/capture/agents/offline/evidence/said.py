@@ -1,5 +1,6 @@
 """The sentences of a conversation, as a doc would state them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -33,6 +34,15 @@ def fresh(passages: Iterable[Passage], known: Iterable[Passage] = ()) -> list[Pa
             kept.append(passage)
             seen.append(passage.text)
     return kept
+
+
+def split_at_reason(passage: Passage) -> tuple[Passage, Passage] | None:
+    """The effect and the reason of a sentence that gives both."""
+    joint = re.search(r",? (?:because(?! of)|since(?= the ))\s", passage.text)
+    if joint is None or passage.text[: joint.start()].count("`") % 2:
+        return None
+    effect, reason = passage.text[: joint.start()], passage.text[joint.end() :]
+    return replace(passage, text=effect), replace(passage, text=reason)
 
 
 def within(passages: Iterable[Passage], characters: int) -> list[Passage]:

@@ -13,7 +13,7 @@ from knowledge.capture.agents.offline.evidence.findings import (
     Symptom,
     Verification,
 )
-from knowledge.capture.agents.offline.evidence.said import within
+from knowledge.capture.agents.offline.evidence.said import split_at_reason, within
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.errors import find_failure
 from knowledge.capture.agents.offline.language.markup import as_sentence, without_code
@@ -56,7 +56,6 @@ _WORKED = re.compile(
 )
 _DISCOVERED = re.compile(r"(?i)(?:I|we) (?:\w+ )?(?:found|reali[sz]ed|discovered) ")
 _EVER_SINCE = any_of(r"since\W*$|since then|after that|(?:is|are) back to|no longer")
-_BECAUSE = re.compile(r",? (?:because(?! of)|since(?= the ))\s")
 
 
 def read_story(prompt: Entry) -> Findings | None:
@@ -134,9 +133,8 @@ def _with_cause(told: list[tuple[Passage, Role]]) -> list[tuple[Passage, Role]]:
     if "cause" in roles or "fix" not in roles:
         return told
     for index, (passage, role) in enumerate(told[: roles.index("fix")]):
-        if role == "symptom" and (joint := _BECAUSE.search(passage.text)):
-            effect = replace(passage, text=passage.text[: joint.start()])
-            reason = replace(passage, text=passage.text[joint.end() :])
+        if role == "symptom" and (halves := split_at_reason(passage)):
+            effect, reason = halves
             return [*told[:index], (effect, "symptom"), (reason, "cause"), *told[index + 1 :]]
     last = roles.index("fix") - 1
     if (

@@ -76,7 +76,9 @@ def _shows_problem(episode: Episode, entry: Entry) -> bool:
         return bool(_ABOUT_CHECKS.search(episode.opening.text[:1000]))
     failure = failure_of(entry)
     shared = topic(failure.headline if failure else "") & topic(episode.opening.text[:1000])
-    return "run" in purposes(entry.text) and (len(shared) > 1 or len(episode.opening.text) < 100)
+    return "run" in purposes(entry.text) and (
+        len(shared) > 1 or len(topic(episode.opening.text[:1000])) < 4
+    )
 
 
 def _report(episode: Episode) -> list[Passage]:
@@ -108,7 +110,8 @@ def _describe_trouble(said: tuple[Passage, ...]) -> list[Passage]:
             len(topic(text)) < 2
             or is_order
             or re.match(
-                r"(?i)(?:see|look|check|help|just|do not|don't|we need to|we should)\b", text
+                r"(?i)(?:see|look|check|help|just|do not|don't|we need to|we should|consider)\b",
+                text,
             )
         ):
             continue

@@ -59,6 +59,7 @@ _DETAIL = re.compile(
 )
 _FRAME = re.compile(r'^\s*(?:File ".+", line \d+|at \S.*:\d+)')
 _LIBRARY = re.compile(r"site-packages|node_modules|<frozen|/lib/python|node:internal|\bjava\.base")
+_BANNER = re.compile(r"=== (?:FAILURES|ERRORS) ===|task failed")
 _GO_FAIL = re.compile(r"\s{0,16}--- FAIL")
 _GO_LOG = re.compile(r"\s{0,16}\w+_test\.go:\d+: \S")
 _TEST_NAME = re.compile(
@@ -132,6 +133,7 @@ def find_failure(text: str) -> Failure | None:
             i for i in (index + 1, index - 1) if 0 <= i < len(lines) and _GO_LOG.match(lines[i])
         )
         weights.update(dict.fromkeys(list(beside)[:1], CERTAIN))
+    weights.update(dict.fromkeys(_traceback_ends(lines), CERTAIN))
     weights = dict(sorted(weights.items()))
     tests = {
         i: name for i, line in enumerate(lines) if (name := _TEST_NAME.search(line[:MAX_LINE]))
@@ -144,6 +146,15 @@ def find_failure(text: str) -> Failure | None:
         weight=max(weights.values()),
         test=test[test.lastindex or 0] if test else "",
     )
+
+
+def _traceback_ends(lines: list[str]) -> Iterator[int]:
+    """The first unindented line after a Python traceback is the exception, whatever its name."""
+    inside = False
+    for index, line in enumerate(lines):
+        if inside and re.match(r"[A-Za-z_][\w.]{0,120}(?:: |$)", line):
+            yield index
+        inside = line.startswith("Traceback (most") or (inside and line.startswith(" "))
 
 
 def _without_skipped_tests(text: str) -> Iterator[str]:
@@ -164,6 +175,9 @@ def _choose(lines: list[str], weights: dict[int, int], failed_test: int | None) 
         ranked = [index for index in ranked if abs(index - ranked[0]) < 15]
     elif any(line.startswith(("During handling", "The above exception")) for line in lines):
         ranked.reverse()
+    ranked = [
+        index for index in ranked if not re.match(r"FAILED .*\.\.\.$", lines[index])
+    ] or ranked
     first = ranked[0]
     ranked += [i for i in (first - 1, first + 1, first + 2) if weights.get(i, 0) >= LIKELY]
     below = next((i for i in range(first + 1, len(lines))[:3] if bare(lines[i])), None)
@@ -177,7 +191,11 @@ def _choose(lines: list[str], weights: dict[int, int], failed_test: int | None) 
 
 def _quote(lines: list[str], chosen: list[int], tallies: list[int]) -> str:
     first = chosen[0]
-    keep = {*chosen, *[index for index in tallies if index < first][-1:], *_frame(lines, first)}
+    keep = {
+        *chosen,
+        *[i for i in tallies if i < first and not _BANNER.search(lines[i])][-1:],
+        *_frame(lines, first),
+    }
     for index in range(first + 1, min(first + 6, len(lines))):
         if _DETAIL.match(lines[index]):
             keep.add(index)
@@ -194,8 +212,8 @@ def _quote(lines: list[str], chosen: list[int], tallies: list[int]) -> str:
 
 def _frame(lines: list[str], error: int) -> list[int]:
     """The project's stack frame nearest to the error, or the statement that a runner marks."""
-    if error and lines[error - 1].startswith(">"):
-        return [error - 1]
+    if marked := [i for i in range(max(0, error - 2), error) if lines[i].startswith("> ")]:
+        return marked
     nearby = [*range(error - 1, max(error - 30, -1), -1), *range(error + 1, len(lines))[:8]]
     for index in nearby:
         line = lines[index][:MAX_LINE]

@@ -4,7 +4,7 @@ import re
 
 from knowledge.capture.agents.offline.language.markup import capitalise, without_code
 from knowledge.capture.agents.offline.language.verbs import BASE, BASE_OF, GERUND, PAST
-from knowledge.capture.agents.offline.language.words import any_of
+from knowledge.capture.agents.offline.language.words import any_of, topic
 
 _TROUBLE = r"(?:issue|problem|bug|cause|culprit|error|weakness|failure|reason)s?"
 _OPENER = re.compile(
@@ -30,6 +30,7 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _REWORDINGS = (
+    (re.compile(rf"^We (?:also |then )?(?=(?:{BASE}) (?:the|an?|`))"), ""),
     (
         re.compile(
             r"(?:(?<=error)|(?<=issue)|(?<=problem)) (?:that )?you(?:'re| are|'ve"
@@ -72,6 +73,10 @@ _INTENT = re.compile(
     rf"(?:fix (?:this|it|that)(?: \w+)? by )?({BASE}|{GERUND}|run|running) (.+)",
     re.IGNORECASE,
 )
+_SAYS_NOTHING = topic(
+    "accordingly both case change code correctly file function handle implementing list method "
+    "properly remaining scenario start task test todo two"
+)
 _EMPTY_OBJECT = re.compile(
     r"(?:it|this|that|them|these|those|both|all|the)(?: [\w-]+){0,2}(?: now| too| first)?\W*$"
     r"|the \S+ (?:file|method|function|test)(?: in the \S+ \w+)?\W*$"
@@ -106,6 +111,8 @@ def instruction(sentence: str) -> str:
     if not match or _EMPTY_OBJECT.match(match[2]) or sentence.startswith("If "):
         return ""
     verb = BASE_OF.get(match[1].lower(), "run")
+    if "`" not in match[2] and (verb == "run" or len(topic(match[2]) - _SAYS_NOTHING) < 1):
+        return ""
     rest = match[2]
     if match[1].lower().endswith("ing"):
         rest = re.sub(rf"\band ({GERUND})\b", lambda also: f"and {BASE_OF[also[1]]}", rest)

@@ -64,7 +64,7 @@ def write_title(findings: Findings, hint: str) -> str:
     if len(hint.split()) > 2:
         options.setdefault(plain(hint), 2.6)
     if by_error:
-        options[by_error] = 1.2
+        options[by_error] = -1.0 if _ONLY_VALUES.search(by_error) else 1.2
     fallback = next(
         (note.text for note in findings.remedy.notes),
         f"Fault in {findings.paths[0]}" if findings.paths else "Untitled problem",

@@ -81,6 +81,6 @@ def suggest_routing(traits: Traits) -> tuple[RoutingHint, str]:
 
 
 def confidence_in(findings: Findings) -> Confidence:
-    if not findings.cause:
+    if not findings.cause or not (findings.symptom.failure or findings.symptom.report):
         return "low"
     return "high" if findings.verification.verified else "medium"

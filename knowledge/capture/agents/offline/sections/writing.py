@@ -24,7 +24,11 @@ def write_passages(passages: Sequence[Passage]) -> str:
     text = ""
     for index, block in enumerate(blocks):
         body = " ".join(as_sentence(passage.text) for passage in block)
-        leads_list = index + 1 < len(blocks) and blocks[index + 1][0].bullet
+        leads_list = (
+            index + 1 < len(blocks)
+            and blocks[index + 1][0].bullet
+            and _adjoins(block[0], blocks[index + 1][0])
+        )
         if leads_list and block[-1].text.endswith(":"):
             body = body.removesuffix(".") + ":"
         in_list = block[0].bullet and index and blocks[index - 1][0].bullet
@@ -32,6 +36,10 @@ def write_passages(passages: Sequence[Passage]) -> str:
         marker = "  - " if nested else "- " if block[0].bullet else ""
         text += ("\n" if in_list else "\n\n") + marker + inert(body)
     return text.strip()
+
+
+def _adjoins(one: Passage, following: Passage) -> bool:
+    return one.source == following.source and following.bullet > one.bullet
 
 
 def summarise(passages: Sequence[Passage], limit: int = 260) -> str:
