@@ -1,13 +1,13 @@
 """How closely a text follows a query: its terms near each other, and its words in order."""
 
 import string
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from core.search.terms import stem
 
+MAX_TERMS = 10  # The heaviest.
 MAX_OCCURRENCES = 12
 MAX_PHRASES = 40
 PHRASE_WORDS = 3
@@ -25,11 +25,11 @@ def densest(text: str, weights: Mapping[str, float], *, width: int) -> Stretch:
     lowered = text.lower()
     found = sorted(
         (position, term)
-        for term in weights
+        for term in sorted(weights, key=lambda term: -weights[term])[:MAX_TERMS]
         for position in islice(_occurrences(lowered, term), MAX_OCCURRENCES)
     )
     best, weight, first = Stretch(0, 0), 0.0, 0
-    inside: Counter[str] = Counter()
+    inside: dict[str, int] = dict.fromkeys(weights, 0)
     for position, term in found:
         weight += 0 if inside[term] else weights[term]
         inside[term] += 1

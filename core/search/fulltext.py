@@ -9,10 +9,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from django.db import connection, transaction
 
-from core.search.bm25 import LEVELS
+from core.search.scores import Ids
 
+# The ids come as one string: a row for each would cost far more than finding them.
 _SQLITE = """
     SELECT (SELECT group_concat(rowid) FROM search_fulltext WHERE search_fulltext MATCH value)
     FROM json_each(%s) ORDER BY key
@@ -32,15 +34,17 @@ def tokens_for(project_id: int, levels: Mapping[str, int]) -> str:
     return " ".join(_token(project_id, level, term) for term, level in levels.items())
 
 
-def find(project_id: int, lookups: Sequence[Lookup]) -> dict[Lookup, dict[int, str]]:
-    """For each look-up that matches, the entries' ids at each level, with commas between."""
-    asked = [(lookup, level) for lookup in lookups for level in LEVELS]
+def find(
+    project_id: int, lookups: Sequence[Lookup], levels: Sequence[int]
+) -> dict[Lookup, dict[int, Ids]]:
+    """For each look-up that matches, the entries that hold it at each of these levels."""
+    asked = [(lookup, level) for lookup in lookups for level in levels]
     tokens = [(_token(project_id, level, each.term), each.prefix) for each, level in asked]
     ask = _ask_postgres if connection.vendor == "postgresql" else _ask_sqlite
-    found: dict[Lookup, dict[int, str]] = {}
+    found: dict[Lookup, dict[int, Ids]] = {}
     for (lookup, level), (ids,) in zip(asked, ask(tokens), strict=True):
         if ids:
-            found.setdefault(lookup, {})[level] = ids
+            found.setdefault(lookup, {})[level] = np.fromstring(ids, np.int64, sep=",")
     return found
 
 

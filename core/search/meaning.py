@@ -15,7 +15,8 @@ from core.search import embedder
 from core.search.embedder import MODEL_ID, Vectors
 from core.search.models import Embedding
 from core.search.question import trimmed
-from core.search.vectors import Ids, gists_of, unpack
+from core.search.scores import Scores
+from core.search.vectors import gists_of, unpack
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +34,7 @@ class Nearness(NamedTuple):
 @dataclass(frozen=True)
 class Meaning:
     query: Vectors
-    ids: Ids
-    cosines: Vectors  # Of each of those entries' gists.
+    gists: Scores  # Each entry's cosine.
 
     def nearness(self, entry_ids: Collection[int]) -> dict[int, Nearness]:
         rows = Embedding.objects.filter(entry_id__in=entry_ids)
@@ -50,9 +50,9 @@ class Meaning:
         return min(float((unpack(packed) @ self.query).max()), 1)
 
 
-def read_meaning(project: Project, text: str) -> Meaning | None:
+def read_meaning(project: Project, text: str, *, total: int) -> Meaning | None:
     """None while only words can serve."""
-    if not settings.SEARCH_BY_MEANING or not len((gists := gists_of(project)).entry_ids):
+    if not settings.SEARCH_BY_MEANING or not len((gists := gists_of(project, total)).entry_ids):
         return None
     if not embedder.is_downloaded():
         _download_in_background()
@@ -63,7 +63,7 @@ def read_meaning(project: Project, text: str) -> Meaning | None:
         logger.exception("Searching by words alone, as the model failed")
         return None
     # Not `@`: BLAS would start a thread for each core, and on a busy host they wait for each other.
-    return Meaning(query, gists.entry_ids, np.einsum("ij,j->i", gists.vectors, query))
+    return Meaning(query, Scores(gists.entry_ids, np.einsum("ij,j->i", gists.vectors, query)))
 
 
 @cache

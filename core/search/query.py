@@ -8,14 +8,11 @@ import numpy as np
 
 from core.projects.models import Project
 from core.search.meaning import read_meaning
-from core.search.models import Entry
 from core.search.question import read_question
-from core.search.ranking import heaviest, rank, shortlist
+from core.search.ranking import rank, shortlist
 from core.search.snippets import snippet
 from core.search.sources import PAGE_URLS
 from core.search.words import score_words
-
-MIN_SHORTLIST = 30
 
 
 @dataclass(frozen=True)
@@ -44,15 +41,15 @@ def search(
     question = read_question(text)
     if not question.terms and not question.unfinished:
         return []
-    words = score_words(project, question)
-    meaning = read_meaning(project, question.text)
+    total = project.entries.count()
+    words = score_words(project, question, total=total)
+    meaning = read_meaning(project, question.text, total=total)
     among = None
     if kinds or category is not None or tag is not None:
         scope = project.entries.matching(kinds=kinds, category=category, tag=tag)
         among = np.array(scope.values_list("pk", flat=True), np.int64)
-    ids = shortlist(words, meaning, among=among, size=max(limit, MIN_SHORTLIST))
+    ids = shortlist(words, meaning, among=among, limit=limit)
     near = meaning.nearness(ids) if meaning else {}
-    ranked = rank(list(Entry.objects.filter(pk__in=ids)), question, words, near)
     return [
         Hit(
             kind=entry.kind,
@@ -60,12 +57,14 @@ def search(
             title=entry.title,
             body=entry.body,
             snippet=snippet(
-                body=entry.body, summary=entry.summary, weights=heaviest(words.weights)
+                body=entry.body,
+                summary=entry.summary,
+                weights=words.weights,
             ),
             url=PAGE_URLS[entry.kind](project, entry.path, entry.anchor),
             similarity=near[entry.pk].best_passage if entry.pk in near else None,
             category=entry.category,
             date=entry.date,
         )
-        for entry in ranked[:limit]
+        for entry in rank(ids, question, words, near, limit)
     ]

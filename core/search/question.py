@@ -9,7 +9,7 @@ from core.search.terms import STOP_WORDS, forms_of, stem, words_in
 
 # A traceback says what failed in its first or last lines, so a long one loses its middle.
 MAX_CHARACTERS = 1200
-MAX_TERMS = 48
+MAX_TERMS = 32
 # Nobody pastes half a word, and completing one is the slowest look-up.
 MAX_TYPED_WORDS = 12
 

@@ -4,80 +4,71 @@ Scores are added, not ranks. Both run from 0 to 1 whatever the query, so an exac
 wins by its words, and a paraphrase that shares few of them is left to its meaning.
 """
 
-from collections.abc import Mapping, Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Mapping
 
 from core.search.closeness import Phrases, densest
 from core.search.meaning import Meaning, Nearness
 from core.search.models import Entry
 from core.search.passages import MAX_READ_LENGTH
 from core.search.question import Question
-from core.search.vectors import Ids
+from core.search.scores import Ids, added
 from core.search.words import WordScores
 
 WORDS = 0.6  # Against 1 for meaning.
 BM25_SHARE, PROXIMITY_SHARE, PHRASE_SHARE = 0.7, 0.3, 0.3
 BEST_PASSAGE_SHARE, GIST_SHARE = 0.7, 0.3
 
+SHORTLIST = 30  # Their passages' vectors are compared.
+FINALISTS = 12  # Their text is read.
 PROXIMITY_WIDTH = 400
-MAX_CLOSE_TERMS = 16
 # Without a word in common, this cosine is needed. Gibberish reaches about 0.3.
 MIN_SIMILARITY = 0.38
 
 
 def shortlist(
-    words: WordScores, meaning: Meaning | None, *, among: Ids | None, size: int
-) -> list[int]:
-    ids, scores = words.ids, WORDS * words.scores
-    if meaning:
-        ids, positions = np.unique(np.concatenate([ids, meaning.ids]), return_inverse=True)
-        scores = np.bincount(positions, np.concatenate([scores, meaning.cosines])).astype(float)
+    words: WordScores, meaning: Meaning | None, *, among: Ids | None, limit: int
+) -> set[int]:
+    size = max(limit, SHORTLIST)
+    by_words = words.scores.among(among)
+    if meaning is None:
+        return set(by_words.best(size))
+    fused = added([by_words.times(WORDS), meaning.gists.among(among)])
     # The best by words are always in: a doc published a moment ago has no vectors yet.
-    by_words = _best(words.ids, words.scores, among)[: size // 3].tolist()
-    return list(dict.fromkeys(by_words + _best(ids, scores, among)[:size].tolist()))
+    return {*fused.best(size), *by_words.best(max(limit, SHORTLIST // 3))}
 
 
 def rank(
-    entries: Sequence[Entry], question: Question, words: WordScores, near: Mapping[int, Nearness]
+    ids: set[int], question: Question, words: WordScores, near: Mapping[int, Nearness], limit: int
 ) -> list[Entry]:
-    by_words = _word_scores(entries, question, words)
+    by_words = words.scores.of(ids)
+    rough = _fused(by_words, near)
+    finalists = sorted(rough, key=lambda pk: (-rough[pk], pk))[: max(limit, FINALISTS)]
+    entries = list(Entry.objects.filter(pk__in=finalists))
+    phrases = Phrases(question.text, words.weights)
+    closely = {
+        entry.pk: BM25_SHARE * by_words[entry.pk] + _closeness(entry, words, phrases)
+        for entry in entries
+        if entry.pk in by_words
+    }
+    final = _fused(closely, near)
+    return sorted(entries, key=lambda entry: (-final[entry.pk], entry.path, entry.anchor))[:limit]
+
+
+def _fused(by_words: Mapping[int, float], near: Mapping[int, Nearness]) -> dict[int, float]:
     by_meaning = {
         pk: BEST_PASSAGE_SHARE * each.best_passage + GIST_SHARE * each.gist
         for pk, each in near.items()
+        if pk in by_words or each.best_passage >= MIN_SIMILARITY
     }
     # An entry with no vectors yet is taken to be as near in meaning as it is in words.
-    guess = max(by_meaning.values(), default=0) / (max(by_words.values(), default=0) or 1)
-
-    def score(entry: Entry) -> float:
-        worded = by_words.get(entry.pk, 0)
-        return WORDS * worded + by_meaning.get(entry.pk, max(guess, 0) * worded)
-
-    similar = {pk for pk, each in near.items() if each.best_passage >= MIN_SIMILARITY}
-    found = [entry for entry in entries if entry.pk in by_words or entry.pk in similar]
-    return sorted(found, key=lambda entry: (-score(entry), entry.path, entry.anchor))
-
-
-def heaviest(weights: Mapping[str, float]) -> dict[str, float]:
-    return dict(sorted(weights.items(), key=lambda item: -item[1])[:MAX_CLOSE_TERMS])
-
-
-def _best(ids: Ids, scores: NDArray[np.float64], among: Ids | None) -> Ids:
-    ordered = ids[np.argsort(-scores, kind="stable")]
-    return ordered if among is None else ordered[np.isin(ordered, among)]
-
-
-def _word_scores(
-    entries: Sequence[Entry], question: Question, words: WordScores
-) -> dict[int, float]:
-    listed = np.isin(words.ids, [entry.pk for entry in entries])
-    bm25 = dict(zip(words.ids[listed].tolist(), words.scores[listed].tolist(), strict=True))
-    phrases, terms = Phrases(question.text, words.weights), heaviest(words.weights)
-    texts = {e.pk: f"{e.title}\n{e.body[:MAX_READ_LENGTH]}" for e in entries if e.pk in bm25}
-    return {
-        pk: BM25_SHARE * bm25[pk]
-        + PROXIMITY_SHARE * densest(text, terms, width=PROXIMITY_WIDTH).weight
-        + PHRASE_SHARE * phrases.weight_in(text)
-        for pk, text in texts.items()
+    guess = max([0, *by_meaning.values()]) / max(by_words.values(), default=1)
+    return by_meaning | {
+        pk: WORDS * score + by_meaning.get(pk, guess * score) for pk, score in by_words.items()
     }
+
+
+def _closeness(entry: Entry, words: WordScores, phrases: Phrases) -> float:
+    text = f"{entry.title}\n{entry.body[:MAX_READ_LENGTH]}"
+    best = densest(text, words.weights, width=PROXIMITY_WIDTH)
+    around = text[max(best.start - PROXIMITY_WIDTH, 0) : best.start + 3 * PROXIMITY_WIDTH]
+    return PROXIMITY_SHARE * best.weight + PHRASE_SHARE * phrases.weight_in(around)

@@ -1,6 +1,5 @@
 """The stretch of a document that best shows why it was found."""
 
-import textwrap
 from collections.abc import Mapping
 
 from core.search.closeness import densest
@@ -27,11 +26,10 @@ def snippet(*, body: str, summary: str, weights: Mapping[str, float]) -> str:
 
 def opening(*, body: str, summary: str) -> str:
     """What to show of a document when nothing was asked."""
-    lines = content_of(body).splitlines()
+    lines = content_of(body)[: 10 * LENGTH].splitlines()
     return _shortened(summary or "\n".join(line for line in lines if not line.startswith("#")))
 
 
 def _shortened(markdown: str) -> str:
     text = plain(markdown[: 5 * LENGTH])
-    short = textwrap.shorten(text, LENGTH, placeholder="…")
-    return short if short != "…" else text[:LENGTH] + "…"
+    return text if len(text) <= LENGTH else text[:LENGTH].rsplit(" ", 1)[0] + "…"

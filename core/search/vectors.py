@@ -5,18 +5,16 @@ import threading
 from dataclasses import dataclass, field
 
 import numpy as np
-from django.db.models import Count, Max, QuerySet
-from numpy.typing import NDArray
+from django.db.models import QuerySet
 
 from core.projects.models import Project
 from core.search.embedder import DIMENSIONS, MODEL_ID, Vectors
 from core.search.models import Embedding
+from core.search.scores import Ids
 
 # No component of a unit vector this long comes near 0.5, so one byte each is plenty.
 SCALE = 254
 LOAD_BATCH = 5_000
-
-Ids = NDArray[np.int64]
 
 
 def pack(vectors: Vectors) -> bytes:
@@ -38,19 +36,21 @@ class Gists:
     vectors: Vectors = field(default_factory=lambda: unpack(b""))
 
 
-_held: dict[tuple[int, datetime.datetime], Gists] = {}
+_held: dict[tuple[int, datetime.datetime], tuple[object, Gists]] = {}
 _refreshing = threading.Lock()
 
 
-def gists_of(project: Project) -> Gists:
+def gists_of(project: Project, entry_count: int) -> Gists:
     """Reads from the database only the rows that came since the last call."""
     rows = current_embeddings(project)
-    now = rows.aggregate(count=Count("pk"), last=Max("pk", default=0))
+    # New vectors change the first, and a deleted entry the second.
+    state = (rows.values_list("pk", flat=True).last(), entry_count)
     key = (project.pk, project.created_at)  # A restored database may use an id again.
     with _refreshing:
-        gists = _held.get(key, Gists())
-        if (len(gists.row_ids), gists.row_ids.max(initial=0)) != (now["count"], now["last"]):
-            gists = _held[key] = _refreshed(gists, rows)
+        seen, gists = _held.get(key, (None, Gists()))
+        if seen != state:
+            gists = _refreshed(gists, rows)
+            _held[key] = state, gists
     return gists
 
 

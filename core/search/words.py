@@ -1,60 +1,83 @@
 """Scores a project's entries by the words that they share with a query."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from core.projects.models import Project
 from core.search import bm25, fulltext
 from core.search.fulltext import Lookup
 from core.search.question import Question
+from core.search.scores import Ids, Scores, added
 from core.search.terms import stem
 
 # What was typed counts for most. Its completions count for little once it is a word itself.
 COMPLETION_WEIGHT = 0.8
 COMPLETION_WEIGHT_OF_A_WORD = 0.15
 
+# A term that is prominent in hundreds of entries says little where it is only mentioned, and
+# listing those mentions is most of a search's work. In a longer query they are left out.
+PROMINENT, MENTIONED = bm25.LEVELS[5:], bm25.LEVELS[:5]
+COMMON_COUNT, COMMON_SHARE = 200, 0.02
+MAX_UNPRUNED_TERMS = 3
+HOLDERS_PER_PROMINENT = 4  # To estimate how rare such a term is.
+
 
 @dataclass(frozen=True)
 class WordScores:
-    ids: NDArray[np.int64]
-    scores: NDArray[np.float64]  # The share of `weights` that each of those entries earns.
+    scores: Scores  # The share of `weights` that each entry earns.
     weights: dict[str, float]  # Of the query's terms that some entry holds, adding up to 1.
 
 
-def score_words(project: Project, question: Question) -> WordScores:
+def score_words(project: Project, question: Question, *, total: int) -> WordScores:
+    """`total` is how many entries the project has."""
     asked = {Lookup(term): weight for term, weight in question.terms.items()}
     completion = Lookup(question.unfinished, prefix=True)
-    found = fulltext.find(project.pk, [*asked, completion] if question.unfinished else [*asked])
+    found = _matches(project, [*asked, completion] if question.unfinished else [*asked], total)
+    if not question.makes_sense({lookup.term for lookup in found}):
+        return WordScores(added([]), {})
     is_word = Lookup(stem(question.unfinished)) in found
     asked[completion] = COMPLETION_WEIGHT_OF_A_WORD if is_word else COMPLETION_WEIGHT
-    if not found or not question.makes_sense({lookup.term for lookup in found}):
-        return WordScores(np.empty(0, np.int64), np.empty(0), {})
 
-    total = project.entries.count()
-    ids, scores = [], []
+    parts = []
     weights: dict[str, float] = {}
-    for lookup, by_level in found.items():
-        matching, strengths = _strongest(by_level)
-        weight = asked[lookup] * bm25.rarity(matching=len(matching), total=total)
+    for lookup, (strengths, holders) in found.items():
+        weight = asked[lookup] * bm25.rarity(matching=min(holders, total), total=total)
         weights[lookup.term] = weights.get(lookup.term, 0) + weight
-        ids.append(matching)
-        scores.append(strengths * weight)
-    distinct, positions = np.unique(np.concatenate(ids), return_inverse=True)
+        parts.append(strengths.times(weight))
     whole = sum(weights.values())
-    return WordScores(
-        distinct,
-        np.bincount(positions, np.concatenate(scores) / whole).astype(np.float64),
-        {term: weight / whole for term, weight in weights.items()},
-    )
+    shares = {term: weight / whole for term, weight in weights.items()}
+    return WordScores(added(parts).times(1 / whole), shares)
 
 
-def _strongest(by_level: Mapping[int, str]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Each entry once, at its highest level: a prefix can match several terms of one entry."""
+def _matches(
+    project: Project, lookups: Sequence[Lookup], total: int
+) -> dict[Lookup, tuple[Scores, int]]:
+    """For each look-up that matches: its strength in each entry, and how many entries hold it."""
+    prominent = fulltext.find(project.pk, lookups, PROMINENT)
+    common = {
+        lookup
+        for lookup, by_level in prominent.items()
+        if len(lookups) > MAX_UNPRUNED_TERMS
+        and sum(map(len, by_level.values())) > max(COMMON_COUNT, COMMON_SHARE * total)
+    }
+    mentioned = fulltext.find(project.pk, [e for e in lookups if e not in common], MENTIONED)
+    matches = {}
+    for lookup in lookups:
+        if by_level := prominent.get(lookup, {}) | mentioned.get(lookup, {}):
+            strengths = _strengths(by_level, may_repeat=lookup.prefix)
+            factor = HOLDERS_PER_PROMINENT if lookup in common else 1
+            matches[lookup] = strengths, len(strengths) * factor
+    return matches
+
+
+def _strengths(by_level: Mapping[int, Ids], *, may_repeat: bool) -> Scores:
     levels = sorted(by_level, reverse=True)
-    groups = [np.fromstring(by_level[level], np.int64, sep=",") for level in levels]
-    strengths = np.repeat([bm25.strength(level) for level in levels], list(map(len, groups)))
-    ids, first = np.unique(np.concatenate(groups), return_index=True)
-    return ids, strengths[first]
+    ids = np.concatenate([by_level[level] for level in levels])
+    values = np.repeat(list(map(bm25.strength, levels)), [len(by_level[e]) for e in levels])
+    if not may_repeat:
+        return Scores(ids, values)
+    # A prefix can match several terms of one entry, which then counts once, at its highest.
+    ids, first = np.unique(ids, return_index=True)
+    return Scores(ids, values[first])

@@ -119,6 +119,15 @@ def test_a_kind_is_found_below_any_number_of_better_matches(workspace, library, 
     assert len(found("deadlock", limit=33)) == 33
 
 
+def test_leaving_out_mentions_of_a_common_term_keeps_the_best_match(monkeypatch, library, found):
+    monkeypatch.setattr("core.search.words.COMMON_COUNT", 2)
+    usual = {f"usual{n}": "# Timeout" for n in range(4)}
+    library(**usual, aside=f"{FILLER * 9} timeout", best="# Timeout\n\nIn the ledger export job.")
+
+    assert found("ledger export job timeout") == ["best", *usual]
+    assert "aside" in found("timeout")
+
+
 def test_the_snippet_shows_where_the_query_matches(project, library):
     library(a=f"---\nproblem: Imports stall\n---\n{FILLER} A **deadlock** on `orders`. {FILLER}")
 
