@@ -77,7 +77,7 @@ def read_text(project: Project, path: str) -> str | None:
     if content is None:
         return None
     if b"\0" in content:
-        raise WorkspaceError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+        raise WorkspaceError(f"{path} is not UTF-8 text, as it holds NUL bytes. Save it as UTF-8.")
     return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -16,6 +16,7 @@ from core.search.words import WordScores
 
 WORDS = 0.6  # Against 1 for meaning.
 BM25_SHARE, PROXIMITY_SHARE, PHRASE_SHARE = 0.7, 0.3, 0.3
+VERBATIM_BONUS = 0.5
 BEST_PASSAGE_SHARE, GIST_SHARE = 0.7, 0.3
 
 SHORTLIST = 30  # Their passages' vectors are compared.
@@ -46,7 +47,7 @@ def rank(
     entries = list(Entry.objects.filter(pk__in=finalists))
     phrases = Phrases(question.text, words.weights)
     closely = {
-        entry.pk: BM25_SHARE * by_words[entry.pk] + _closeness(entry, words, phrases)
+        entry.pk: BM25_SHARE * by_words[entry.pk] + _closeness(entry, question, words, phrases)
         for entry in entries
         if entry.pk in by_words
     }
@@ -67,8 +68,14 @@ def _fused(by_words: Mapping[int, float], near: Mapping[int, Nearness]) -> dict[
     }
 
 
-def _closeness(entry: Entry, words: WordScores, phrases: Phrases) -> float:
+def _closeness(entry: Entry, question: Question, words: WordScores, phrases: Phrases) -> float:
     text = f"{entry.title}\n{entry.body[:MAX_READ_LENGTH]}"
     best = densest(text, words.weights, width=PROXIMITY_WIDTH)
     around = text[max(best.start - PROXIMITY_WIDTH, 0) : best.start + 3 * PROXIMITY_WIDTH]
-    return PROXIMITY_SHARE * best.weight + PHRASE_SHARE * phrases.weight_in(around)
+    # One plain word proves nothing by being there; an identifier or a whole message does.
+    is_verbatim = not question.text.isalnum() and question.text.lower() in text.lower()
+    return (
+        PROXIMITY_SHARE * best.weight
+        + PHRASE_SHARE * phrases.weight_in(around)
+        + VERBATIM_BONUS * is_verbatim
+    )

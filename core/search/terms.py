@@ -1,6 +1,6 @@
 """Cuts text into the terms that are indexed and looked up.
 
-An identifier gives its parts and each pair of neighbours joined, so `plugin.json` is found
+An identifier gives its parts, each pair of neighbours and the whole, so `plugin.json` is found
 inside a longer path, and `createIssue`, `create_issue` and `create-issue` find each other.
 """
 
@@ -42,9 +42,11 @@ def forms_of(word: str) -> tuple[str, ...]:
     """The spellings under which a word or identifier is found: lower case, with no accents."""
     runs = _RUN.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", word)))
     parts = [part for run in runs for part in _HUMP.split(run)]
-    spellings = [*parts, *map("".join, pairwise(parts)), *runs]
+    # Long paths share their start, so it is the end of the whole that tells them apart.
+    whole = "".join(runs)[-MAX_TERM_LENGTH:]
+    spellings = [*parts, *map("".join, pairwise(parts)), *runs, whole]
     folded = (spelling.casefold()[:MAX_TERM_LENGTH] for spelling in spellings)
-    return tuple(form for form in dict.fromkeys(folded) if form not in STOP_WORDS)
+    return tuple(form for form in dict.fromkeys(folded) if form and form not in STOP_WORDS)
 
 
 def words_in(text: str) -> list[str]:

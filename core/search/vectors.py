@@ -22,7 +22,9 @@ def pack(vectors: Vectors) -> bytes:
 
 
 def unpack(packed: bytes | memoryview) -> Vectors:
-    return np.frombuffer(packed, np.int8).reshape(-1, DIMENSIONS).astype(np.float32) / SCALE
+    vectors = np.frombuffer(packed, np.int8).reshape(-1, DIMENSIONS).astype(np.float32)
+    vectors /= SCALE
+    return vectors
 
 
 def current_embeddings(project: Project) -> QuerySet[Embedding]:

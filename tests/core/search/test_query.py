@@ -66,6 +66,12 @@ def test_a_half_typed_last_word_is_completed(library, found, length):
     assert found("configuration"[:length]) == ["a"]
 
 
+def test_an_exact_path_outranks_a_doc_about_its_parts(library, found):
+    library(a="# apps/cart/tax.py and cart/tax/rules.py", b=f"{FILLER} apps/cart/tax/rules.py")
+
+    assert found("apps/cart/tax/rules.py") == ["b", "a"]
+
+
 def test_a_start_that_spells_a_stop_word_is_completed(library, found):
     library(a="The formatter ran.", b="It ran for ages.")
 

@@ -5,10 +5,10 @@ from core.search.templatetags.search import mark_matches
 from core.search.terms import count_forms, forms_of
 
 
-def test_an_identifier_gives_its_parts_and_their_neighbours():
+def test_an_identifier_gives_its_parts_their_neighbours_and_the_whole():
     assert set(forms_of("lib/readFile.js")) == {
         *("lib", "read", "file", "js"),
-        *("libread", "readfile", "filejs"),
+        *("libread", "readfile", "filejs", "libreadfilejs"),
     }
 
 
