@@ -64,7 +64,7 @@ def project_file(folder: Path) -> Path | None:
 
 def committed_settings(folder: Path) -> dict[str, str]:
     settings = _read_object(path) if (path := project_file(folder)) else {}
-    return {name: value for name, value in settings.items() if isinstance(value, str)}
+    return {name: value.strip() for name, value in settings.items() if isinstance(value, str)}
 
 
 def tokens_file() -> Path:
