@@ -21,7 +21,7 @@ _SEPARATOR = re.compile(r"""'[^']*'|"[^"]*"|(&&|\|\|?|;|\n)""")
 _PREAMBLE = re.compile(
     r"^(?:[({] ?|\w+=\S* |(?:sudo|time|env|do|then|timeout \d+\w?) |/(?:run|test) )+"
 )
-_REDIRECT = re.compile(r" ?(?:2>&1|\d?> ?/dev/null)")
+_REDIRECT = re.compile(r" ?(?:2>&1|\d?> ?/(?:dev/null|tmp/\S+))")
 _PROBE = re.compile(
     r"(?:ls|cat|head|tail|grep|rg|find|fd|sed|awk|wc|echo|printf|pwd|cd|which|type|stat|file|tree"
     r"|nl"

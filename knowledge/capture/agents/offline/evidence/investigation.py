@@ -95,9 +95,9 @@ def investigate(episode: Episode, *, hinted: bool = False) -> Findings:
 def _from_story(episode: Episode) -> Findings:
     told = episode.of_kind("prompt")
     whole = episode.opening.model_copy(update={"text": "\n\n".join(entry.text for entry in told)})
-    if findings := read_story(whole):
+    if not prompts.gives_orders(whole) and (findings := read_story(whole)):
         return findings
-    if episode.strength:
+    if episode.strength and told:
         raise NothingSolved("The text describes a problem, but no fix that was made.")
     raise NothingSolved(NO_PROBLEM)
 

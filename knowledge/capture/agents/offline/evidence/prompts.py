@@ -40,6 +40,8 @@ _GO_AHEAD = re.compile(
     re.IGNORECASE,
 )
 _CORRECTION = any_of(r"^no|instead|rather|revert|undo|not (?:what|right|correct|quite)|don['’]?t")
+# A slash command expands to its template, filled with whatever the repository holds.
+_TEMPLATE = re.compile(r"(?im)^#+ Your task$")
 _PLAN = re.compile(r"^# +(?:Plan: *)?(.+)", re.MULTILINE)
 _TYPED_COMMAND = re.compile(
     r"^(?:\S{0,60} ?[❯$%➜]|\[[^\]\n]{1,120}\]\$?) +([\w./][^\n]*(?:(?<=\\)\n[^\n]*)*)", re.MULTILINE
@@ -69,8 +71,14 @@ def _is_output(line: str) -> bool:
     if _LOG_LINE.search(line[:MAX_LINE].rstrip()):
         return True
     weight = weigh(without_code(line[:MAX_LINE]) if len(line.split()) > 8 else line)
-    is_sentence = len(line.split()) > 12 and re.match(r"[A-Za-z]+,? [a-z`]", line)
-    return weight > 0 and not is_sentence and not (weight == SUMMARY and len(line.split()) > 6)
+    is_sentence = len(line.split()) > 12 and re.match(
+        r"(?!(?:\w+ ){1,3}failed: )[A-Za-z]+,? [a-z`]", line
+    )
+    return (
+        weight > 0
+        and not is_sentence
+        and not (weight == SUMMARY and re.search(r"\b(?:I|[Ww]e|is|are)\b", line))
+    )
 
 
 def own_words(prompt: Entry) -> tuple[Passage, ...]:
@@ -120,9 +128,18 @@ def _announced_output(prompt: Entry) -> Failure | None:
     elif snippets and snippets[0].language in ("", "text", "console"):
         intro, output = prompt.text.partition("```")[0], snippets[0].text
     else:
-        return None
+        intro, _, output = prompt.text.partition("\n")
+        if output.count("\n") > 6 or not re.search(
+            r"(?i)\b(?:this|these|following)\b.*: *$", intro[:500]
+        ):
+            return None
     lines = output.strip().split("\n\n")[0].split("```")[0].splitlines()[:6]
-    if not lines or not _ANNOUNCES_ERROR.search(intro[-200:]) or lines[0].endswith(("{", ";")):
+    if (
+        not lines
+        or len(intro) > 500
+        or not _ANNOUNCES_ERROR.search(intro[-200:])
+        or lines[0].endswith(("{", ";"))
+    ):
         return None
     return Failure((bare(lines[0]),), "\n".join(line[:MAX_LINE] for line in lines), LIKELY, "")
 
@@ -165,6 +182,8 @@ def complaint_strength(prompt: Entry) -> int:
     """0 for a request or a question, 1 for a hint of trouble, 2 for a report, 3 with an error."""
     if title := plan_title(prompt):
         return 2 if _ASKS_FOR_FIX.search(title) or cues.BREAKAGE.search(title) else 0
+    if _TEMPLATE.search(prompt.text):
+        return 0
     opening = _opening(prompt)
     failure = pasted_failure(prompt)
     if failure and not (opening and failure.weight < CERTAIN and is_request(prompt)):
@@ -192,6 +211,13 @@ def asks_for_work(prompt: Entry) -> bool:
     text = " ".join(_opening(prompt))
     asks = re.search(r"(?i)\b(?:can (?:you|we)|I['’]d like|let['’]?s)\b", text)
     return bool(asks or is_request(prompt)) and not _ASKS_FOR_FIX.search(text)
+
+
+def gives_orders(prompt: Entry) -> bool:
+    """A plan that nobody answered is not the story of a fix, however much it reads like one."""
+    return is_request(prompt) or bool(
+        _REQUEST.match(prompt.text[:100]) and prompt.text[0].isalpha()
+    )
 
 
 def is_observation(prompt: Entry) -> bool:

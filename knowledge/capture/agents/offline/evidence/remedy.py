@@ -33,7 +33,7 @@ _HOUSEKEEPING = re.compile(
 )
 _PROMISE = re.compile(
     r"Th(?:is|ese) \w+ (?:should|does the following|do the following)|You (?:opted|asked|chose)"
-    r"|Will |.*SEARCH/REPLACE"
+    r"|Will "
 )
 _UNFINISHED = re.compile(r"\b(?:like|as|to|with|is|following|from|the \w+ed):$")
 _FILE_NAME = re.compile(r"`([\w./-]+\.[a-z]{1,5})`")

@@ -18,7 +18,9 @@ BREAKAGE = any_of(
     r"|hit|hitting|into|with)(?: [\w-]+){0,3} (?:errors?|exceptions?|warnings?|issues|[45]\d\d)",
     r"(?:this|these|following) (?:errors?|exceptions?|warnings?)|wrong|incorrect\w*|silently",
     r"(?:noticed|found|there['’]s|is) an? (?:\w+ )?(?:issue|problem)|an issue (?:that|where)"
-    r"|off by|blows up|(?:infinite|in a|redirect) loop|dies|died|CrashLoop\w+|rejected|garbled"
+    r"|(?:is|are)n['’]?t \w+ing|(?:do|does)n['’]?t(?: \S+){1,8} (?:properly|correctly)|off by"
+    r"|blows up|(?:infinite|in a|redirect) loop|dies|died"
+    r"|CrashLoop\w+|rejected|garbled"
     r"|duplicated",
     r"(?:is|are|was|were|goes|comes? back) (?:missing|blank|empty|lost|ignored)|twice",
 )

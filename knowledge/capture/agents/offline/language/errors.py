@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from knowledge.capture.agents.offline.language.words import coverage, topic
 
@@ -39,7 +40,8 @@ _CERTAIN = re.compile(
     r"[\w.$:]{0,80}[a-z](?:Error|Exception|Exist|Denied|Violation)(?: \[\w+\])?(?::\s*\S|$)"
     r"|^(?i:fatal|panic|error|fatal error)(?:\[\w+\]| [A-Z]+\d+)?: +\S"
     r"|\berror(?: [A-Z]+\d+|\[\w+\]): |:\d+: (?:fatal )?error: |panicked at|Segmentation fault"
-    r"|^\S{1,200}\.\w{1,5}:\d+:\d+:? +\S|^\S{1,200}_test\.go:\d+: .*(?:want|expect|got|fail|not )"
+    r"|^\S{1,200}\.\w{1,5}:\d+:\d+:? +\S|^\S{1,200}_test\.go:\d+: .*(?:want|[Ee]xpect|got|fail"
+    r"|should|not )"
     r"|^\S{1,200}\.\w{1,5}:\d+: [A-Z]{1,4}\d{3}|^expect\(.+\)\.\w|^assert \S+ (?:==|!=|in|is) "
     r"|^FAILED \S+ - |\bWARNING: DATA RACE"
 )
@@ -127,12 +129,7 @@ def find_failure(text: str) -> Failure | None:
     weights = {index: weight for index, line in enumerate(lines) if (weight := weigh(line))}
     if not weights:
         return None
-    for index in [index for index in weights if _GO_FAIL.match(lines[index])]:
-        # Whatever a failing Go test logs is its complaint, however it is worded.
-        beside = (
-            i for i in (index + 1, index - 1) if 0 <= i < len(lines) and _GO_LOG.match(lines[i])
-        )
-        weights.update(dict.fromkeys(list(beside)[:1], CERTAIN))
+    weights.update(dict.fromkeys(_go_complaints(lines), CERTAIN))
     weights.update(dict.fromkeys(_traceback_ends(lines), CERTAIN))
     weights = dict(sorted(weights.items()))
     tests = {
@@ -146,6 +143,17 @@ def find_failure(text: str) -> Failure | None:
         weight=max(weights.values()),
         test=test[test.lastindex or 0] if test else "",
     )
+
+
+def _go_complaints(lines: list[str]) -> Iterator[int]:
+    """What each failing Go test logged: the first line that sounds wrong, or else the last."""
+    for index in [i for i, line in enumerate(lines) if _GO_FAIL.match(line)][:20]:
+        below = takewhile(lambda i: lines[i].startswith(" "), range(index + 1, len(lines))[:60])
+        logged = [i for i in below if _GO_LOG.match(lines[i])]
+        if not logged and index and _GO_LOG.match(lines[index - 1]):
+            logged = [index - 1]  # With -v, a test's log comes before its verdict.
+        wrong = [i for i in logged if re.search(r"(?i)should|expect|want|got|fail|error", lines[i])]
+        yield from wrong[:1] or logged[-1:]
 
 
 def _traceback_ends(lines: list[str]) -> Iterator[int]:

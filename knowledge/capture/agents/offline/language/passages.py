@@ -14,7 +14,7 @@ _BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?:\[[ x]\] )?")
 _HEADING = re.compile(r"#{1,6} +(.+)|\*\*([^*]{2,80})\*\*:?$|([A-Z][\w' ]{2,28}):$")
 _LABEL = re.compile(
     r"\W{0,4}(?:the )?(root cause|cause|problem|issue|bug|symptoms?|fix|solution|resolution|why"
-    r"|prevention|lesson|tried|error|result|impact|before|after|note)(?:\*\*)?(?::"
+    r"|prevention|lesson|tried|error|result|summary|impact|before|after|note)(?:\*\*)?(?::"
     r"| [—-] )(?:\*\*)? *",
     re.IGNORECASE,
 )

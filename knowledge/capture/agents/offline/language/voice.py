@@ -8,12 +8,12 @@ from knowledge.capture.agents.offline.language.words import any_of, topic
 
 _TROUBLE = r"(?:issue|problem|bug|cause|culprit|error|weakness|failure|reason)s?"
 _OPENER = re.compile(
-    r"^(?:[^\w`*\"'(.~/$<\[-]+"
+    r"^(?:\.{2,} |[^\w`*\"'(.~/$<\[-]+"
     r"|(?:ah+a?|oh|hm+|ok(?:ay)?|yes|yeah|yep|no|right|great|perfect|excellent|good|nice|done|wait"
     r"|interesting|actually|sure|certainly|exactly|indeed|so|now|well|hey|hi|fixed|confirmed|thanks"
     r"|found it|got it|i see|i understand|(?:good|great|nice) (?:catch|point|question|news)|also"
     r"|you'?re (?:\w+ )?(?:right|correct)|you are (?:\w+ )?(?:right|correct)|sorry|that makes sense"
-    r"|honestly|however|first|next|finally|anyway|all good|that'?s it)(?:[,!:.]| [—–-]|—) *"
+    r"|weird|honestly|however|first|next|finally|anyway|all good|that'?s it)(?:[,!:.]| [—–-]|—) *"
     rf"|(?:now )?(?:i(?: can|'ve| have)? )?(?:see|found|identified|understand) (?:the|a|an|one) "
     rf"(?:\w+ ){{0,2}}{_TROUBLE}(?: now| here)?(?::| [—–-]|—) *"
     r"|(?:now )?(?:i|we)(?: can|'ve| have| also)? (?:see|noticed?|found|think|believe|suspect"
@@ -62,7 +62,8 @@ _CHAT = any_of(
     r"(?-i:I)(?:'m|'ll|'ve|'d)?(?!/)|let me|let's|lets|me|want me|would you|do you|can you"
     r"|could you",
     r"you'?re (?:\w+ )?right|here'?s|here is|here are|apolog\w+|sorry|thanks?|please|feel free",
-    r"good (?:catch|point|idea|question)|we'll|the user (?:wants|is asking|asked)|hope",
+    r"\*SEARCH/REPLACE blocks?\*|we discussed|good (?:catch|point|idea|question)|we'll"
+    r"|the user (?:wants|is asking|asked)|hope",
 )
 _INTENT = re.compile(
     r"(?:^|[,;] (?:so |and )?| [—–-] |— ?)(?:now |to fix (?:this|it|that),? |first,? )?"

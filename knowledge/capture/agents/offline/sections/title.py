@@ -82,7 +82,12 @@ def _aptness(phrase: str, hint: str) -> float:
         + 0.7 * bool(cues.NAMES_FAULT.search(phrase))
         + 2.0 * coverage(topic(hint), topic(phrase))
         + 2.0 * (len(phrase) <= MAX_TITLE)
-        - 1.5 * bool(re.search(r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|If|Instead|To|In)\b", phrase))
+        - 1.5
+        * bool(
+            re.search(
+                r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|These|Since|If|Instead|To|In)\b", phrase
+            )
+        )
         - 1.5 * bool(re.search(r"(?i)\b(?:bug|issue|problem|this)\b", phrase))
         - 1.0 * bool(cues.DID_CHANGE.match(phrase))
     )
@@ -91,7 +96,7 @@ def _aptness(phrase: str, hint: str) -> float:
 def _from_error(findings: Findings, headline: str) -> str:
     message = _LONG_PATH.sub(r"\1", _VOLATILE.sub("…", plain(message_of(headline))))
     subject = subject_of(findings)
-    if subject and not topic(subject) <= topic(message) and not subject.endswith(".go"):
+    if subject and not topic(subject) <= topic(message) and not re.match(r"[/~]|.*\.go$", subject):
         lead = f"{PurePosixPath(subject).name} fails: "
         if (
             len(title := lead + _innermost(message.removeprefix("fatal: "), MAX_TITLE - len(lead)))
@@ -128,6 +133,13 @@ def _main_clause(sentence: str) -> str:
     text = re.sub(r" \([^()]*\)", "", text)
     if len(text) > MAX_TITLE and re.match(r"(?i)when|if|after|since", text) and ", " in text:
         text = _PREAMBLE.sub("", text.split(", ", 1)[1])
+    contrast = text.partition(", but ")[2]
+    if (
+        len(text) > MAX_TITLE
+        and cues.NAMES_FAULT.search(contrast)
+        and not contrast.startswith(("it ", "not ", "does"))
+    ):
+        return _main_clause(contrast)
     cuts = [match.start() for match in _CLAUSE.finditer(text) if 30 <= match.start() <= MAX_TITLE]
     cuts = cuts or [
         match.start() for match in _PHRASE.finditer(text) if 45 <= match.start() <= MAX_TITLE

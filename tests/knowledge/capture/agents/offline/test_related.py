@@ -61,7 +61,11 @@ def test_another_missing_module_is_not_the_same_problem(other):
 
 def test_a_commonplace_error_with_another_cause_is_not_the_same_problem():
     error = "TypeError: Cannot read properties of undefined (reading 'length')"
-    other = solved(error, "The problem is that the avatar widget renders before its photos load.")
+    other = [
+        user(error),
+        reply("The problem is that the avatar widget renders before its photos load."),
+        edit("shop/avatar.js", "@@\n+photos = []"),
+    ]
 
     assert True not in relate(solved(error), doc_of(other))
 
