@@ -32,7 +32,11 @@ def find_advice(said: Sequence[Passage], used: Sequence[Passage]) -> list[str]:
             passage.heading == "lesson" or _URGES.search(prose)
         )
         given = headed or cues.ADVICE.search(prose)
-        if (listing or given) and not passage.text.endswith(":") and len(topic(passage.text)) > 3:
+        if (
+            (given or (listing and _URGES.search(prose)))
+            and not passage.text.endswith(":")
+            and len(topic(passage.text)) > 3
+        ):
             advice.append(passage)
     return [as_sentence(passage.text) for passage in fresh(statements(advice), used)][:MAX_ADVICE]
 

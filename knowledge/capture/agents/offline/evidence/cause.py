@@ -59,7 +59,12 @@ def find_cause(entries: Sequence[Entry], clues: Clues) -> tuple[list[Passage], f
         room = MAX_CAUSE - sum(len(passage.text) for passage in cause)
         known = topic(" ".join(passage.text for passage in cause))
         adds = coverage(topic(" ".join(passage.text for passage in run)), known) < 0.4
-        if score >= max(CONVINCING, 0.6 * best) and room > 400 and adds:
+        if (
+            score >= max(CONVINCING, 0.6 * best)
+            and room > 400
+            and adds
+            and not cues.HEDGE.search(run[0].text)
+        ):
             cause = sorted([*cause, *within(fresh(run, cause), room)], key=lambda p: p.source)
     return cause, best
 
@@ -145,6 +150,7 @@ class _Scorer:
             - 1.0 * bool(re.search(r"\b(?:should|will|need to)\b", prose))
             - 1.5 * (passage.source in self.clues.disproved)
             - 0.7 * bool(cues.HEDGE.search(prose))
+            - 1.5 * (after and not named)
             - 1.0 * (len(words) < 5)
             - 3.0 * (passage.text == self.clues.complaint)
         )

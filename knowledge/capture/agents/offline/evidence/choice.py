@@ -4,6 +4,7 @@ from knowledge.capture.agents.contract import NothingSolved
 from knowledge.capture.agents.offline.evidence.episodes import Episode, split_episodes
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.evidence.investigation import NO_PROBLEM, investigate
+from knowledge.capture.agents.offline.evidence.prompts import pasted_failure
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.words import TROUBLE_WORDS, coverage, terms, topic
 from knowledge.capture.transcripts.conversation import Conversation
@@ -35,6 +36,7 @@ def find_solved_problem(conversation: Conversation, hint: str) -> Findings:
     for episode in hinted[:MAX_EPISODES] or episodes[-MAX_EPISODES:]:
         try:
             findings = investigate(episode, hinted=episode in hinted and _is_named(episode, hint))
+            _refuse_if_it_came_back(episode, findings, episodes)
         except NothingSolved as reason:
             reasons.append((episode.strength * (str(reason) != NO_PROBLEM), str(reason)))
         else:
@@ -43,6 +45,17 @@ def find_solved_problem(conversation: Conversation, hint: str) -> Findings:
     if not solved:
         raise NothingSolved(max(reasons, key=lambda pair: pair[0], default=(0, NO_PROBLEM))[1])
     return max(solved, key=lambda pair: pair[0])[1]
+
+
+def _refuse_if_it_came_back(episode: Episode, findings: Findings, episodes: list[Episode]) -> None:
+    failure = findings.symptom.failure
+    if failure is None or findings.verification.verified:
+        return
+    for later in episodes:
+        if later.opening.id > episode.work[-1].id and later.opening.kind == "prompt":
+            again = pasted_failure(later.opening)
+            if again and again.headline == failure.headline:
+                raise NothingSolved("A fix was applied, but the same error came back later.")
 
 
 def _speaks_of_trouble(hint: str) -> bool:

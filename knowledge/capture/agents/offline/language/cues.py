@@ -70,7 +70,9 @@ NAMES_FAULT = any_of(
     r"overwrit\w+|block(?:s|ing)|always|was (?:\w+ing|being)|were \w+ing|exceed\w*"
     r"|has (?:\w+ ){0,2}issues",
 )
-HEDGE = any_of(r"might|maybe|perhaps|possibl[ey]|could be|may be|likely|probably|suspects?")
+HEDGE = any_of(
+    r"might|maybe|perhaps|possibl[ey]|could be|may be|likely|probably|suspects?|suggests"
+)
 SUCCESS = any_of(
     r"(?:tests?|checks?|lint|build|CI|everything|all)(?: \w+){0,3} (?:pass\w*|green|succe\w+"
     r"|clean)",

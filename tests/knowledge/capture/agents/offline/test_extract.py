@@ -203,3 +203,10 @@ def test_paths_under_a_home_folder_become_relative():
     trace = f'  File "/home/ann/work/shop/cart.py", line 41, in total_price\n{ERROR}'
 
     assert 'File "shop/cart.py", line 41' in extract(*solved(trace)).problem.markdown
+
+
+def test_a_fix_does_not_count_when_the_same_error_is_pasted_later():
+    later = [user("Add a footer"), edit("footer.html", "@@\n+<footer>"), user(ERROR), reply("Odd.")]
+
+    with pytest.raises(NothingSolved, match="came back"):
+        extract(*solved()[:3], *later)
