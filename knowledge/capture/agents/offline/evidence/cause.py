@@ -150,7 +150,7 @@ class _Scorer:
             - 1.0 * bool(re.search(r"\b(?:should|will|need to)\b", prose))
             - 1.5 * (passage.source in self.clues.disproved)
             - 0.7 * bool(cues.HEDGE.search(prose))
-            - 1.5 * (after and not named)
+            - 1.5 * (after and beside and not named)
             - 1.0 * (len(words) < 5)
             - 3.0 * (passage.text == self.clues.complaint)
         )

@@ -54,7 +54,7 @@ def _refuse_if_it_came_back(episode: Episode, findings: Findings, episodes: list
     for later in episodes:
         if later.opening.id > episode.work[-1].id and later.opening.kind == "prompt":
             again = pasted_failure(later.opening)
-            if again and again.headline == failure.headline:
+            if again and failure.resembles(again) and again.resembles(failure):
                 raise NothingSolved("A fix was applied, but the same error came back later.")
 
 
