@@ -113,6 +113,7 @@ def _from_error(findings: Findings, headline: str) -> str:
 def _innermost(message: str, room: int) -> str:
     """Wrapped errors read "doing a: doing b: what went wrong", so cut from the front."""
     if len(message) > room:
+        message = re.sub(r"(?: -)? \([^()]*: \d+\):?", "", message)  # Positions in a file.
         message = re.sub(r"…? ?\[[^\[\]]*=[^\[\]]*\] ?", "", message)
         message = re.sub(r" \([^()]*\)$", "", message).split(". ")[0]
     if len(message) > room:
