@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from knowledge.capture.agents.offline.evidence.said import fresh, sentences, statements, within
 from knowledge.capture.agents.offline.language import cues
@@ -156,6 +157,7 @@ class _Scorer:
         )
 
 
+@lru_cache(maxsize=4096)
 def _is_outcome(passage: Passage) -> bool:
     prose = without_code(passage.text)
     return tells_of_fix(passage) or bool(cues.SUCCESS.search(prose) or cues.ADVICE.search(prose))

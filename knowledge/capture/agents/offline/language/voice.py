@@ -1,6 +1,7 @@
 """Turning what was said in a chat into what a doc would say, by cutting words, not adding."""
 
 import re
+from functools import lru_cache
 
 from knowledge.capture.agents.offline.language.markup import capitalise, without_code
 from knowledge.capture.agents.offline.language.verbs import BASE, BASE_OF, GERUND, PAST
@@ -98,6 +99,7 @@ def reword(sentence: str) -> str:
     return capitalise(re.sub(r"!$", ".", text.strip()))
 
 
+@lru_cache(maxsize=4096)
 def statement(sentence: str) -> str:
     """The sentence as a doc would state it, or nothing if it is only conversation."""
     text = reword(sentence)
@@ -106,6 +108,7 @@ def statement(sentence: str) -> str:
     return text if len(text.split()) >= 3 or "`" in text else ""
 
 
+@lru_cache(maxsize=4096)
 def instruction(sentence: str) -> str:
     """The change that the sentence announces, as an order: "I'll pin it" gives "Pin it"."""
     match = _INTENT.search(_OPENER.sub("", sentence.replace("’", "'")))
