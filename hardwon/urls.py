@@ -21,7 +21,6 @@ project_api = [
 project_pages = [
     path("", include("core.review.urls")),
     path("", include("core.jobs.urls")),
-    path("", include("core.search.urls")),
     path("", include("knowledge.capture.urls")),
     path("", include("knowledge.library.urls")),
 ]

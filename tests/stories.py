@@ -1,4 +1,4 @@
-"""One solved problem, as a conversation and as a supplied draft."""
+"""Solved problems, as a conversation and as supplied drafts."""
 
 STORY = """\
 User: Importing a price list saved by Excel crashes:
@@ -27,4 +27,12 @@ DRAFT = {
     "prevention": ["Open uploaded CSV files as utf-8-sig."],
     "category": "logic-errors",
     "slug": "csv-bom",
+}
+
+OTHER_DRAFT = DRAFT | {
+    "title": "Deploy hangs waiting for a lock",
+    "problem": "The deploy never ends.",
+    "root_cause": "A migration waits behind an idle transaction.",
+    "fix": "Set `lock_timeout`.",
+    "symptoms": ["canceling statement due to lock timeout"],
 }

@@ -8,7 +8,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Count
 
 from core.errors import Conflict
@@ -55,12 +55,19 @@ def _publish(proposal: Proposal, lease: Lease) -> list[str]:
         for write in writes:
             lease.renew()
             _write(workspace, write)
-    except (Conflict, WorkspaceError) as problem:
-        if _roll_back(workspace, writes, lease):
-            _give_up(proposal, problem, lease)
-        return []
-    _complete(proposal, writes, lease)
-    return [write.path for write in writes]
+        _complete(proposal, writes, lease)
+        return [write.path for write in writes]
+    except (LeaseLost, InterfaceError, OperationalError):
+        raise  # Not this proposal's fault: the next holder of the lease completes it.
+    except (Conflict, WorkspaceError) as expected:
+        problem: Exception = expected
+    except Exception as error:
+        # Left in flight, it would crash again ahead of every other publication.
+        logger.exception("Publishing proposal %s crashed", proposal.pk)
+        problem = Exception(f"Unexpected {type(error).__name__}; the server's log has the details.")
+    if _roll_back(workspace, writes, lease):
+        _give_up(proposal, problem, lease)
+    return []
 
 
 def _journal(proposal: Proposal, workspace: FolderWorkspace, lease: Lease) -> list[FileChange]:
@@ -101,6 +108,7 @@ def _roll_back(workspace: FolderWorkspace, writes: Sequence[FileChange], lease: 
 @transaction.atomic
 def _give_up(proposal: Proposal, problem: Exception, lease: Lease) -> None:
     lease.renew()
+    proposal.refresh_from_db()
     if proposal.status == Status.UNDOING:
         proposal.status = Status.PUBLISHED
     else:

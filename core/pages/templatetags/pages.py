@@ -19,9 +19,11 @@ register.filter("markdown", render_markdown)
 def section_link(context: RequestContext, label: str, view_name: str) -> SafeString:
     """A link to a project's page, marked as current on that page and those below it."""
     url = reverse(view_name, args=[context["project"].slug])
+    below: tuple[str, ...] = (url,)
+    if url == context["project"].get_absolute_url():  # The inbox is the project's first page.
+        below = (f"{url}proposals/", f"{url}jobs/", f"{url}captures/")
     path = context.request.path
-    is_root = url == context["project"].get_absolute_url()
-    return _link(label, url, current=path == url if is_root else path.startswith(url))
+    return _link(label, url, current=path == url or path.startswith(below))
 
 
 @register.simple_tag(takes_context=True)

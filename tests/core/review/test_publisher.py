@@ -3,9 +3,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from core.errors import Conflict
 from core.review import decisions
 from core.review.changes import FileChange
 from core.review.decisions import approve_proposal
+from core.review.kinds import PROPOSAL_KINDS
 from core.review.lease import Lease, LeaseLost
 from core.review.models import PublisherLease
 from core.review.tasks import sweep_publications
@@ -95,3 +97,14 @@ def test_approval_answers_202_while_another_publisher_holds_the_lease(
     assert proposal.status == "published"
     with pytest.raises(LeaseLost):
         stalled.renew()
+
+
+def test_a_kind_that_crashes_leaves_no_file_and_blocks_nobody(make_proposal, actor, workspace):
+    proposal = make_proposal(FileChange("a.md", None, b"a"))
+    PROPOSAL_KINDS[proposal.kind].apply = lambda proposal: 1 / 0
+
+    with pytest.raises(Conflict, match="Unexpected ZeroDivisionError"):
+        approve_proposal(proposal, actor=actor("reviewer"))
+
+    proposal.refresh_from_db()
+    assert (proposal.status, list(workspace.iterdir())) == ("pending", [])

@@ -7,17 +7,10 @@ from core.review.models import Change, Proposal
 from knowledge.capture import submission
 from knowledge.capture.models import Capture
 from knowledge.library.models import Library
-from tests.stories import DRAFT, STORY
+from tests.stories import DRAFT, OTHER_DRAFT, STORY
 
 CAPTURES = "/api/v1/projects/shop/captures/"
 DOC = "docs/solutions/logic-errors/csv-bom.md"
-OTHER = DRAFT | {
-    "title": "Deploy hangs waiting for a lock",
-    "problem": "The deploy never ends.",
-    "root_cause": "A migration waits behind an idle transaction.",
-    "fix": "Set `lock_timeout`.",
-    "symptoms": ["canceling statement due to lock timeout"],
-}
 
 
 def upload(client, content):
@@ -165,7 +158,7 @@ def test_slugs_collide_with_files_and_with_pending_proposals(team, workspace):
     (workspace / DOC).parent.mkdir(parents=True)
     (workspace / DOC).write_text("# Something else\n")
 
-    slugs = [team.propose(draft=draft)["slug"] for draft in (DRAFT, OTHER)]
+    slugs = [team.propose(draft=draft)["slug"] for draft in (DRAFT, OTHER_DRAFT)]
 
     assert slugs == ["csv-bom-2", "csv-bom-3"]
 
@@ -250,7 +243,7 @@ def test_deleting_a_capture_leaves_only_the_published_files(team, workspace):
 
 
 def test_the_list_runs_the_same_queries_however_long_it_is(team, django_assert_max_num_queries):
-    for number, draft in enumerate([DRAFT, OTHER]):
+    for number, draft in enumerate([DRAFT, OTHER_DRAFT]):
         team.decide(team.propose(draft=draft | {"category": "build", "slug": f"s{number}"}))
 
     with django_assert_max_num_queries(8):
