@@ -13,6 +13,7 @@ from django.core.management import CommandError, call_command
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from core.projects.database import ensure_migrated
 from hardwon.server.addresses import allowed_hosts, bindable_address, local_url
 from hardwon.server.sqlite_queue import prepare_queue
 from hardwon.server.supervisor import Supervisor
@@ -60,7 +61,7 @@ def _migrate() -> None:
     try:
         # Past the connection pool, which would retry for 30 seconds and then hide the cause.
         connection.Database.connect(**_connection_parameters()).close()  # type: ignore[attr-defined]
-        call_command("migrate", interactive=False, verbosity=0)
+        ensure_migrated()
     except (DatabaseError, ImproperlyConfigured, connection.Database.Error) as error:  # type: ignore[attr-defined]
         where = "in DATABASE_URL" if os.environ.get("DATABASE_URL") else f"in {settings.DATA_DIR}"
         raise click.ClickException(f"Cannot use the database {where}: {_one_line(error)}") from None
