@@ -19,7 +19,8 @@ _SIGNS = {
             r"|auth\w* bypass"
         ),
         any_of(
-            r"secrets?|credentials?|sanitiz\w+|redact\w*|attack\w*|passwords?|unescaped|untrusted"
+            r"secrets?|credentials?|sanitiz\w+|redact(?:ed|ion)|attack\w*|passwords?|unescaped"
+            r"|untrusted"
         ),
     ),
     "build-errors": (
@@ -28,6 +29,7 @@ _SIGNS = {
             r"|compil\w+|linker|bundl\w+|webpack|vite|tsc|TS\d{4}|gradle|maven|cmake|goreleaser"
             r"|hatch|pyproject\.toml|package\.json|Dockerfile|ModuleNotFoundError|ImportError"
             r"|No module named|Cannot find module|ERESOLVE|undefined reference|toolchain"
+            r"|cannot borrow|no required module|mismatched types"
         ),
         any_of(
             r"builds?|install\w*|dependenc\w+|packages?|CI|versions?|configuration|release|npm"
@@ -48,7 +50,7 @@ _SIGNS = {
         any_of(
             r"APIs?|HTTPS?|CORS|webhooks?|OAuth|SDK|endpoints?|protocol|gRPC|third-party|ECONN\w+"
             r"|connection (?:refused|reset|pool)|proxy|TLS|SSL|certificates?|status [45]\d\d"
-            r"|40[1345]|429|50[234]|MCP|DNS"
+            r"|40[1345]|413|429|50[234]|MCP|DNS|ingress"
         ),
         any_of(
             r"requests?|responses?|servers?|clients?|remotes?|advertisement|network|time-?outs?"
@@ -60,7 +62,7 @@ _SIGNS = {
         any_of(
             r"git (?:status|push|pull|rebase|merge|commit|checkout|stash|gc|fetch|clone)"
             r"|merge conflicts?|worktrees?|GitHub Actions|workflows?|pre-commit|CRLF"
-            r"|pull requests?"
+            r"|pull requests?|action\.ya?ml"
         ),
         any_of(
             r"git|branch\w*|rebase|commits?|hooks?|deploy\w*|pipeline|scripts?|shell|editor|CI|PATH"
@@ -71,6 +73,8 @@ _SIGNS = {
             r"(?:Type|Key|Index|Attribute|Name|Value|Assertion|ZeroDivision|Reference"
             r"|UnboundLocal|Recursion)Error|NullPointer\w*|nil pointer|off[- ]by[- ]one|race"
             r"|deadlock|infinite loop|edge case|logic|panic\w*|time ?zones?"
+            r"|concurrent \w+|mutex\w*|(?:read|write) lock|thread-safe\w*|between threads"
+            r"|useEffect|(?:every|each) render|cannot construct"
         ),
         any_of(
             r"wrong|incorrect\w*|returns?|conditions?|null|nil|undefined|empty|order|state"

@@ -9,12 +9,32 @@ _LINT_RULE = (
     r"(?-i:[EFW]\d{3}|SA\d{4})|goconst|errcheck|staticcheck|gosec|unparam|gocritic|revive|eslint\S*"
 )
 
+# Traps that any new code can fall into, and that neither a compiler nor a linter points out.
+_GENERAL = {
+    "async",
+    "encoding",
+    "injection",
+    "locking",
+    "n-plus-one",
+    "race-condition",
+    "render-loop",
+    "resource-leak",
+    "symlinks",
+    "time-zones",
+    "timeouts",
+    "unbounded-load",
+}
+
 
 @dataclass(frozen=True)
 class Fault:
     tag: str
     signs: re.Pattern[str]
     habit: str  # "{place}" stands for the file that was fixed.
+
+    @property
+    def is_general(self) -> bool:
+        return self.tag in _GENERAL
 
 
 def _fault(tag: str, signs: str, habit: str) -> Fault:
@@ -65,6 +85,37 @@ FAULTS = (
         "n-plus-one",
         r"N\+1",
         "Assert the number of queries in a test of {place}, so that a query per row shows up.",
+    ),
+    _fault(
+        "locking",
+        r"concurrent map \w+|ConcurrentModificationException|(?:without|only) (?:\w+ ){1,3}lock",
+        "Hold the exclusive lock for every write to state that {place} shares between threads.",
+    ),
+    _fault(
+        "unbounded-load",
+        r"(?:loads?|reads?|loading|reading) (?:\w+ ){1,4}into memory",
+        "Stream or batch whatever grows with the data in {place}, and test with the largest input.",
+    ),
+    _fault(
+        "quadratic-time",
+        r"quadratic|O\(n(?:\^2|²)\)",
+        "Time {place} on ten times the usual input; a scan inside a loop hides at small sizes.",
+    ),
+    _fault(
+        "mutation-in-loop",
+        r"changed size during iteration|iterating over \S+ while",
+        "Do not add to or remove from a collection while looping over it; filter it, or loop over "
+        "a copy.",
+    ),
+    _fault(
+        "render-loop",
+        r"new (?:object|array|function) on (?:every|each) render|Too many re-renders",
+        "List only primitive or memoized values as an effect's dependencies.",
+    ),
+    _fault(
+        "missing-directory",
+        r"(?:n't|not) create (?:the )?parent director\w+",
+        "Test {place} on a fresh machine or an empty home folder, where no directory exists yet.",
     ),
     _fault(
         "race-condition",
@@ -138,7 +189,8 @@ FAULTS = (
     ),
     _fault(
         "working-directory",
-        r"(?:current|working) directory|cwd|os\.Chdir",
+        r"(?:relative to|depends? on|assumes?|from|different|wrong) (?:\w+ ){0,2}"
+        r"(?:(?:current|working) directory|cwd)|os\.Chdir",
         "Do not let {place} depend on the working directory; run it from a subfolder too.",
     ),
     _fault(

@@ -15,6 +15,7 @@ from knowledge.capture.agents.offline.faults import faults_in, is_lint
 from knowledge.capture.agents.offline.language.errors import message_of, weigh
 from knowledge.capture.agents.offline.language.markup import clip, code, code_spans, inert
 
+_SETTINGS = (".conf", ".ini", ".md", ".tf", ".toml", ".yaml", ".yml")
 _SWAP = re.compile(
     r"(?P<new>`[^`]+`) (?:instead of|rather than) (?P<old>`[^`]+`)"
     r"|(?:from|[Rr]eplaced?) (?P<was>`[^`]+`) (?:to|with) (?P<by>`[^`]+`)"
@@ -24,18 +25,19 @@ _SWAP = re.compile(
 def plan_prevention(brief: PreventionBrief) -> Prevention:
     files = [name for name in brief.components if PurePosixPath(name).suffix or "/" in name]
     place = code(files[0]) if files else "this code"
-    evidence = " ".join([*brief.symptoms, brief.root_cause])
-    habits = [fault.habit.format(place=place) for fault in faults_in(evidence)[:2]]
-    found = [
-        *brief.stated_advice,
-        *habits,
-        _apply_fix(brief, files),
-        _similar_code(brief),
-        _check(brief, files, place),
+    # A long symptom is someone's description, which may mention other faults in passing.
+    evidence = " ".join([*(s for s in brief.symptoms if len(s.split()) < 20), brief.root_cause])
+    habits = [
+        fault.habit.format(place=place)
+        for fault in faults_in(evidence)[:2]
+        if not (fault.habit.startswith("Test ") and files and is_test(files[0]))
     ]
+    found = [*brief.stated_advice, *habits, _apply_fix(brief), _similar_code(brief)]
     items = [item for item in dict.fromkeys(found) if item]
-    if len(items) < (1 if brief.check else 2):
-        items.append(_new_check(brief, files))
+    check = _check(brief, files, place)
+    if check and (len(items) < 2 or any(map(is_test, files[1:]))):
+        items.append(check)
+    items = items or [_new_check(brief, files)]
     checklist = [inert(item) for item in items[:MAX_PREVENTION_ITEMS]]
     return Prevention(
         checklist=checklist, memory_bullets=_bullets(brief, [*brief.stated_advice, *habits])
@@ -47,19 +49,14 @@ def _error(brief: PreventionBrief) -> str:
     return code(clip(message_of(first), 90)) if weigh(first) else ""
 
 
-def _apply_fix(brief: PreventionBrief, files: list[str]) -> str:
+def _apply_fix(brief: PreventionBrief) -> str:
     snippet = code(brief.key_snippet)
     if "remedy" in purposes(brief.key_snippet):
         return f"If the problem comes back, start with {snippet}."
-    if swap := _SWAP.search(brief.fix_summary):
+    if (swap := _SWAP.search(brief.fix_summary)) and not is_lint(" ".join(brief.symptoms)):
         new, old = swap["new"] or swap["by"], swap["old"] or swap["was"]
         return f"Look for other uses of {old} that need {new} too."
-    if not brief.key_snippet or len(brief.key_snippet) > 90 or is_lint(_error(brief)):
-        return ""
-    sources = [name for name in files if not is_test(name)] or files
-    if len(sources) == 1:
-        return f"When changing {code(sources[0])}, keep {snippet}: the fix depends on it."
-    return f"Keep {snippet} in place: the fix depends on it."
+    return ""
 
 
 def _similar_code(brief: PreventionBrief) -> str:
@@ -68,6 +65,7 @@ def _similar_code(brief: PreventionBrief) -> str:
         span
         for span in code_spans(brief.cause_summary)
         if re.fullmatch(r"[a-z]\w+\.\w+(?:\(\))?", span)
+        and f"`{span}` type" not in brief.cause_summary
     )
     call = next(
         (span for span in calls if span.endswith(")") or span.split(".")[1][0].isupper()), ""
@@ -96,12 +94,12 @@ def _check(brief: PreventionBrief, files: list[str], place: str) -> str:
 
 
 def _new_check(brief: PreventionBrief, files: list[str]) -> str:
+    place = code(files[0]) if files else ""
+    if files and PurePosixPath(files[0]).suffix in _SETTINGS:
+        return f"Link to this doc beside the changed lines of {place}, so that nobody reverts them."
     error = _error(brief)
-    symptom = error if error and "…" not in error else f"“{brief.title}”"
-    return (
-        f"Add a check{f' of {code(files[0])}' if files else ''} that reproduces {symptom}, so "
-        "that it cannot return unnoticed."
-    )
+    goal = f"reproduces {error}" if error and "…" not in error else "fails without this fix"
+    return f"Add a regression test{place and f' for {place}'} that {goal}."
 
 
 def _bullets(brief: PreventionBrief, rules: list[str]) -> list[MemoryBullet]:

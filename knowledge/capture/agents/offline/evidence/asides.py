@@ -19,7 +19,12 @@ _REFERENCE = re.compile(
     r"https://[\w.-]+/[\w./-]{1,200}?/(?:pull|issues?|merge_requests|browse)/(?:[A-Z]+-)?\d+"
 )
 _OFFERS_ADVICE = re.compile(r"(?i)\b(?:prevent|avoid|recommend)\w*[^.]{0,40}:$")
+_RECALLS = re.compile(r"(?i)(?:same|'s) lesson")
 _URGES = re.compile(rf"(?i)^\W*(?:{BASE}|run|check|test|don't|do not|always|never) |\bshould\b")
+_PURPOSE = re.compile(
+    r"^(?:To (?:prevent|avoid) (?:this|that|it)(?: in (?:the )?future)?|In (?:the )?future"
+    r"|Going forward|From now on|Next time), "
+)
 _FIXED = re.compile(r"(?:Fixed|Resolved) (?:the |an? )?(.{15,90}?)(?: by | in `|:|\.$| [—–-] |$)")
 
 
@@ -31,14 +36,15 @@ def find_advice(said: Sequence[Passage], used: Sequence[Passage]) -> list[str]:
         headed = cues.ADVICE_HEADING.search(passage.heading) and (
             passage.heading == "lesson" or _URGES.search(prose)
         )
-        given = headed or cues.ADVICE.search(prose)
+        given = headed or (cues.ADVICE.search(prose) and not _RECALLS.search(prose))
         if (
             (given or (listing and _URGES.search(prose)))
             and not passage.text.endswith(":")
             and len(topic(passage.text)) > 3
         ):
             advice.append(passage)
-    return [as_sentence(passage.text) for passage in fresh(statements(advice), used)][:MAX_ADVICE]
+    new = fresh(statements(advice), used)[:MAX_ADVICE]
+    return [as_sentence(_PURPOSE.sub("", passage.text)) for passage in new]
 
 
 def find_references(entries: Sequence[Entry]) -> list[str]:

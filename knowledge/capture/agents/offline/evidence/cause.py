@@ -30,8 +30,9 @@ _LOOKS_AHEAD = re.compile(
 )
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|previously|used to)(?:n't)?\b")
 _ASIDE = re.compile(
-    r"(?i)pre-?existing|unrelated|not related|n['’]t the (?:cause|issue|problem)|^(?:option|note)\b"
-    r"|not the (?:cause|issue|problem)|^(?:need to|check|verify|confirm|see|try|if you)\b"
+    r"(?i)pre-?existing|unrelated|not related|^(?:option|note)\b"
+    r"|(?:not|n['’]t) the (?:\w+ )?(?:cause|issue|problem)"
+    r"|^(?:need to|check|verify|confirm|see|try|if you)\b"
     r"|\b(?:would|consider)\b"
 )
 
@@ -153,6 +154,7 @@ class _Scorer:
             - 0.7 * bool(cues.HEDGE.search(prose))
             - 1.5 * (after and beside and not named)
             - 1.0 * (len(words) < 5)
+            - 2.0 * bool(cues.ONLY_A_PLACE.fullmatch(passage.text))
             - 3.0 * (passage.text == self.clues.complaint)
         )
 
@@ -160,7 +162,9 @@ class _Scorer:
 @lru_cache(maxsize=4096)
 def _is_outcome(passage: Passage) -> bool:
     prose = without_code(passage.text)
-    return tells_of_fix(passage) or bool(cues.SUCCESS.search(prose) or cues.ADVICE.search(prose))
+    return tells_of_fix(passage) or any(
+        cue.search(prose) for cue in (cues.SUCCESS, cues.CONFIRMATION, cues.ADVICE)
+    )
 
 
 def _grow(said: list[Passage], seed: int) -> list[int]:

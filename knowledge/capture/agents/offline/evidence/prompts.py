@@ -47,7 +47,7 @@ _TYPED_COMMAND = re.compile(
     r"^(?:\S{0,60} ?[❯$%➜]|\[[^\]\n]{1,120}\]\$?) +([\w./][^\n]*(?:(?<=\\)\n[^\n]*)*)", re.MULTILINE
 )
 _QUOTED_ERROR = re.compile(
-    r"[`\"“]([^`\"“”\n]{12,400})[`\"”]|\b(\w{1,60}(?:Error|Exception): [^\n]{5,300})"
+    r"[`\"“]([^`\"“”\n]{12,400})[`\"”]|\b([\w.]{1,60}(?:Error|Exception): [^\n]{5,300})"
     r"|: ((?i:error|fatal|panic): [^\n]{5,300})"
 )
 _LOG_LINE = re.compile(r"^[A-Z]{4,}(?::| \d)|\\$|\.{6}|^\s*\"\"\"|^\s{4,}(?![-*\d] ?)\S|^\s*[•⎿│]")

@@ -29,6 +29,7 @@ _HOUSEKEEPING = re.compile(
     r"(?i)^Added (?:the )?\S+ import\b|\bPR description|remains? (?:unchanged|the same)"
     r"|\byou(?:'ve)? confirmed"
     r"|^All .{0,30}(?:fixed|resolved)\W*$|^To (?:fix|resolve)\b.*\bwe need to|^You can test"
+    r"|\bdid(?:n't| not) (?:work|help)\b|^\w+ a summary|❌|^Clean build"
     r"|false positive|^(?:fix|clean up) (?:the )?(?:lint|debug|remaining)"
 )
 _PROMISE = re.compile(
@@ -36,6 +37,7 @@ _PROMISE = re.compile(
     r"|Will "
 )
 _UNFINISHED = re.compile(r"\b(?:like|as|to|with|is|following|from|the \w+ed):$")
+_AND_IT_PASSES = re.compile(r"(?:,? and|;) (?:all|the) (?:\w+ ){0,2}tests? (?:now )?pass[^`]*$")
 _FILE_NAME = re.compile(r"`([\w./-]+\.[a-z]{1,5})`")
 
 
@@ -52,7 +54,10 @@ def applied_remedy(rounds: list[Round], last: Round, replies: list[Entry]) -> Re
     for change in changes:
         change.path = change.path or _named_file(last.replies)
     done = " ".join([*(f"{c.path} {c.text[:3000]}" for c in changes), *(c.text for c in commands)])
-    before = [reply for r in rounds for reply in r.replies if reply.id < last.steps[0].id]
+    # The plan of an earlier round describes what failed, so it serves only for want of another.
+    before = [reply for reply in last.replies if reply.id < last.steps[0].id] or [
+        reply for r in rounds for reply in r.replies if reply.id < last.steps[0].id
+    ]
     if changes and not any(change.hunks for change in changes):
         commands += _quoted_code([*before[-1:], *replies])
     return Remedy(_notes(before, replies, done), changes, commands[-MAX_SNIPPETS:])
@@ -160,7 +165,8 @@ def _fix_sentences(said: list[Passage]) -> list[Passage]:
     notes: list[Passage] = []
     listing = None
     bullets = {passage.block for passage in said if passage.bullet}
-    for passage in said:
+    for whole in said:
+        passage = replace(whole, text=_AND_IT_PASSES.sub(".", whole.text))
         stated = next(instructions([passage]), None) or next(statements([passage]), None)
         continues = passage.bullet and listing is not None and passage.block <= listing + 1
         announces = re.search(r"(?i)\b(?:changes?|fix(?:e[sd])?|did)\b[^.]{0,20}:$", passage.text)
@@ -211,4 +217,5 @@ def _is_note(passage: Passage, expected: bool) -> bool:
             or bool(cues.FIX_HEADING.search(passage.heading))
             or ("`" in passage.text and tells_of_fix(passage))
         )
-    return expected or tells_of_fix(passage) or bool(cues.ORDERS_CHANGE.match(prose))
+    orders = cues.ORDERS_CHANGE.match(re.sub(r"^(?:Also|Then) ", "", prose))
+    return expected or tells_of_fix(passage) or bool(orders)

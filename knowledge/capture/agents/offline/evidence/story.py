@@ -31,7 +31,7 @@ _TRIED = any_of(
     r"(?:did(?:n['’]t| not)|does(?:n['’]t| not)) (?:help|fix|solve|change anything)|dead end"
     r"|neither",
     r"(?:made|had) no (?:difference|effect)|no luck|did nothing|changed nothing|made it worse"
-    r"|only (?:hid|delayed)",
+    r"|only (?:hid|delayed|bought|masked|postponed)",
 )
 _OPEN = any_of(
     r"not (?:yet )?(?:been )?(?:fixed|solved|applied|tried)"
@@ -51,9 +51,12 @@ _JOINT = re.compile(
     rf"|(?:; |, (?:so|and) )(?=(?:I|we) (?:{PAST})\b|(?:{GERUND}) )"
 )
 _WORKED = re.compile(
-    r"(?i)\w (?:fixed|solved|resolved) (?:it|this|that|the \w+)\W*$"
+    r"(?i)\w (?:fixed|solved|resolved|sorted|cured) (?:it|this|that|the \w+)(?: out)?\W*$"
+    r"|\bnow (?:stays|takes|finishes|completes)\b"
     r"|brought (?:it|that|the \w+) down|(?:go|went) away"
 )
+_OUTCOME = re.compile(r"(?:That|It|This|Neither|No|Still|Same|Nothing)\b")
+_SMALL_TALK = re.compile(r"(?i)(?:I |we )?(?:spent|lost|wasted|burned) [^`]{,50}$")
 _DISCOVERED = re.compile(r"(?i)(?:I|we) (?:\w+ )?(?:found|reali[sz]ed|discovered) ")
 _EVER_SINCE = any_of(r"since\W*$|since then|after that|(?:is|are) back to|no longer")
 
@@ -85,7 +88,9 @@ def read_story(prompt: Entry) -> Findings | None:
     ]
     heading = re.match(r"\s*#{1,2} +(.{10,120})", prompt.text)
     return Findings(
-        symptom=Symptom(within(parts("symptom"), 700), failure, sources=[prompt.id]),
+        symptom=Symptom(
+            within(_from_the_trouble(parts("symptom")), 700), failure, sources=[prompt.id]
+        ),
         attempts=_attempts(parts("attempt")),
         cause=within((p for p in parts("cause") if not p.text.endswith("it out.")), 1000),
         remedy=Remedy(notes=within(fixes, 1000), snippets=snippets[:3]),
@@ -94,6 +99,11 @@ def read_story(prompt: Entry) -> Findings | None:
         heading=heading[1] if heading else "",
         references=find_references([prompt]),
     )
+
+
+def _from_the_trouble(report: list[Passage]) -> list[Passage]:
+    """Without an opening remark on how long it took."""
+    return report[1:] if report[1:] and _SMALL_TALK.match(report[0].text) else report
 
 
 def _clauses(prompt: Entry) -> list[Passage]:
@@ -137,15 +147,18 @@ def _with_cause(told: list[tuple[Passage, Role]]) -> list[tuple[Passage, Role]]:
             effect, reason = halves
             return [*told[:index], (effect, "symptom"), (reason, "cause"), *told[index + 1 :]]
     last = roles.index("fix") - 1
-    if (
-        last > 0
-        and roles[last] == "symptom"
-        and (
-            cues.EXPLAINS.search(told[last][0].text) or cues.NAMES_FAULT.search(told[last][0].text)
-        )
-    ):
+    if last > 0 and _could_be_cause(told[last][0].text, roles[: last + 1]):
         return [*told[:last], (told[last][0], "cause"), *told[last + 1 :]]
     return told
+
+
+def _could_be_cause(text: str, roles: list[Role]) -> bool:
+    """`roles` ends with this sentence's own, which it may only have inherited."""
+    if roles[-1] == "attempt":
+        return not (_TRIED.search(text) or _OUTCOME.match(text) or _CHANGED.search(text))
+    return roles[-1] == "symptom" and bool(
+        cues.EXPLAINS.search(text) or cues.NAMES_FAULT.search(text) or text.startswith("`")
+    )
 
 
 def _headed_role(heading: str) -> Role | None:
@@ -197,11 +210,7 @@ def _attempts(passages: list[Passage]) -> list[Attempt]:
     attempts: list[Attempt] = []
     for passage in passages:
         text = as_sentence(re.sub(r"^(?:I|We) (?:first |also |then )?(?=tried)", "", passage.text))
-        if (
-            attempts
-            and not passage.bullet
-            and re.match(r"(?:That|It|This|Neither|No|Still|Same|Nothing)\b", text)
-        ):
+        if attempts and not passage.bullet and _OUTCOME.match(text):
             attempts[-1] = replace(attempts[-1], result=f"{attempts[-1].result} {text}".strip())
         else:
             attempts.append(Attempt(text, "", [passage.source]))

@@ -26,6 +26,7 @@ from knowledge.capture.transcripts.conversation import Entry
 
 MAX_REPORT = 450
 
+_FIX_ORDER = re.compile(r"(?i)\bfix the (.{10,160}?)(?: [—–-] |[.?!]?$)")
 _ABOUT_CHECKS = re.compile(r"(?i)test|lint|\bci\b|build|compil|check|fail|error|broken")
 
 
@@ -91,6 +92,7 @@ def _report(episode: Episode) -> list[Passage]:
     return (
         within(_describe_trouble(said[: prompts.OPENING_SENTENCES]), MAX_REPORT)
         or _restated(episode)
+        or _named_in_order(said[:2])
         or list(
             statements(said[:1])
             if prompts.is_observation(episode.opening) and len(said) < 4
@@ -110,7 +112,8 @@ def _describe_trouble(said: tuple[Passage, ...]) -> list[Passage]:
             len(topic(text)) < 2
             or is_order
             or re.match(
-                r"(?i)(?:see|look|check|help|just|do not|don't|we need to|we should|consider)\b",
+                r"(?i)(?:see|look|check|help|just|do not|don't|we need to|we should|consider)\b"
+                r"|we have an? (?:bug|issue|problem) (?:with|in) (?:\S+ ){0,4}\S+$",
                 text,
             )
         ):
@@ -118,6 +121,16 @@ def _describe_trouble(said: tuple[Passage, ...]) -> list[Passage]:
         if cues.BREAKAGE.search(prose) or cues.ODDITY.search(prose) or (report and len(text) > 40):
             report.append(replace(passage, text=text))
     return fresh(report)
+
+
+def _named_in_order(said: tuple[Passage, ...]) -> list[Passage]:
+    """An order such as "Fix the panic in `parse`" names the trouble, too."""
+    named = ((p, _FIX_ORDER.search(p.text)) for p in said)
+    return [
+        replace(passage, text=order[1])
+        for passage, order in named
+        if order and cues.BREAKAGE.search(order[1]) and len(topic(order[1])) > 2
+    ]
 
 
 def _first_hand(sentence: str) -> str:

@@ -6,6 +6,7 @@ from knowledge.capture.agents.offline.language.verbs import BASE, GERUND, PAST
 from knowledge.capture.agents.offline.language.words import any_of
 
 _NOT = r"(?:do|does|did|is|are|was|were|wo|ca|has|have|could)(?:n['’]?t| not)"
+_PRAISE = r"(?:perfect|brilliant|awesome|excellent|great|nice|bingo|sweet|yep|yes|yup|thanks)"
 
 BREAKAGE = any_of(
     r"fail(?:s|ed|ing|ures?)?|broken?|breaks|breaking(?! change)|crash\w*|bugs?|regress\w+|flak\w+",
@@ -15,13 +16,15 @@ BREAKAGE = any_of(
     r"|compil"
     r"|updat|run|appear|connect|respond|fir|trigger|sav|pass|display|open|get|see|find|handl)\w*",
     r"(?:get|gets|got|getting|see|seeing|shows?|showing|gives?|giving|returns?|returning|has|have"
-    r"|hit|hitting|into|with)(?: [\w-]+){0,3} (?:errors?|exceptions?|warnings?|issues|[45]\d\d)",
+    r"|answer(?:s|ed)|returned|hit|hitting|into|with)"
+    r"(?: [\w-]+){0,3} (?:errors?|exceptions?|warnings?|issues|[45]\d\d)",
     r"(?:this|these|following) (?:errors?|exceptions?|warnings?)|wrong|incorrect\w*|silently",
     r"(?:noticed|found|there['’]s|is) an? (?:\w+ )?(?:issue|problem)|an issue (?:that|where)"
     r"|(?:is|are)n['’]?t \w+ing|(?:do|does)n['’]?t(?: \S+){1,8} (?:properly|correctly)|off by"
     r"|blows up|(?:infinite|in a|redirect) loop|dies|died"
     r"|CrashLoop\w+|rejected|garbled"
-    r"|duplicated",
+    r"|duplicated|never (?:stops|ends|finishes|returns)|(?:finds|does|shows|returns) nothing",
+    r"(?:days?|hours?) (?:too )?(?:early|late|off|behind|ahead)",
     r"(?:is|are|was|were|goes|comes? back) (?:missing|blank|empty|lost|ignored)|twice",
 )
 ODDITY = any_of(
@@ -48,6 +51,10 @@ CONFIRMATION = any_of(
     r"(?:error|problem|issue|warning|crash)s? (?:is |are |has |have )?(?:gone|went away|stopped)",
     r"(?:problem|issue) (?:is )?(?:solved|fixed|resolved)|all (?:green|(?:tests )?pass\w*)",
     r"no more (?:errors|crashes|failures)|(?:is|are|went) green|(?:tests?|build|CI) pass(?:es|ed)?",
+    rf"^(?:{_PRAISE}\W+)+(?:it |that )?(?:boots|compiles|builds|runs|starts|loads|passes|works)",
+    rf"^{_PRAISE}\W+(?:just|only|no)(?: [\w-]+){{1,6}} now\W*$",
+    r"(?:(?:have|has)n['’]?t (?:seen|had|happened|crashed|failed|come)|no \w+)(?: \w+){0,4} since"
+    r"(?=\W*$)|(?:that|this|it) (?:sorted|cured|nailed|resolved) it|back to normal|back up now",
 )
 NAMES_CAUSE = any_of(
     r"root cause|caused by|culprit|due to|stems from|comes from|the (?:\w+ )?(?:cause|reason)",
@@ -55,8 +62,10 @@ NAMES_CAUSE = any_of(
     r"(?:happen|occur|fail|break|broke|crash|error|is|was)\w* because|(?:was|were) causing",
     r"error(?: message)? (?:indicates|suggests|means|occurs|happens)|turn(?:s|ed) out",
     r"(?:that|this|which)(?:['’]s| is| was) why|found (?:a|the) (?:\w+ )?(?:bug|weakness|issue"
-    r"|problem)",
+    r"|problem)|(?:that|this) (?:happens|occurs) when",
+    r"(?:was|were) the (?:problem|issue)(?=[.!:])",
 )
+ONLY_A_PLACE = re.compile(r"The \w+ is (?:in|at|on) `[^`]+`\W*")
 EXPLAINS = any_of(
     r"because|since|caus(?:es|ed|ing)|which means|meaning|this means|leads? to|result(?:s|ing) in",
     r"(?<=, )so|rather than|so (?:the|it|when|that|every|any|a|they)|therefore|as a result|but"
@@ -98,14 +107,14 @@ TELLS_FIX = any_of(
     r"(?:fixed|solved|resolved)(?: \w+){0,3} (?:by|with)"
     r"|the (?:\w+ )?(?:fix|solution|workaround) (?:is|was)",
     r"what (?:fixed|solved|worked)|(?:fixed|solved|resolved) (?:it|this|that|the \w+)"
-    r"|did the trick",
+    r"|did the trick|(?:sorted|cured) (?:it|this|that)",
     r"figured it out|ended up|worked around|to fix (?:it|this)|(?:had|needed) to",
 )
 DID_CHANGE = re.compile(rf"^\W*(?:(?:I|we)(?:['’]ve| have)?(?: \w+)? )?(?:{PAST})\b\S* \S", re.I)
 ORDERS_CHANGE = re.compile(rf"^\W*(?:{BASE}|{GERUND}|run) \S", re.I)
 DESCRIBES_CHANGE = any_of(
     r"now (?:\w+ly )?\w+s|now \w+ly|will now|(?:is|are) now|it now"
-    r"|the (?:\w+ )?(?:fix|solution|change)e?s?(?: is| was|:)",
+    r"|the (?:\w+ )?(?:fix|solution|change)e?s?(?: is| was|:| requires)",
     r"^this (?:way|ensures|tells|allows|prevents|avoids|keeps|lets|fixes|handles|matches|will"
     r"|should)",
     r"^(?:this|these) (?:changes?|fix|modifications?|updates?|approach)|^with (?:this|these) \w+",

@@ -12,7 +12,7 @@ restore restructure retry return revert rotate sanitize serialize simplify skip 
 strip suppress swap switch tighten treat trim truncate turn unset update upgrade use validate wrap
 await assign attach batch cancel collect compare debounce decode defer dispose encode grant
 initialise kill load memoize mount paginate provide purge quote redeploy register reject release
-reload renew revoke specify supply throttle uninstall unwrap"""
+reload renew revoke specify supply throttle uninstall unwrap depend inject record"""
 _DOUBLED = {"cap", "drop", "pin", "prefer", "skip", "stop", "strip", "swap", "trim", "wrap"}
 _IRREGULAR = {
     "catch": ("caught", "catching"),

@@ -17,11 +17,15 @@ _OPENER = re.compile(
     r"|weird|honestly|however|first|next|finally|anyway|all good|that'?s it)(?:[,!:.]| [—–-]|—) *"
     rf"|(?:now )?(?:i(?: can|'ve| have)? )?(?:see|found|identified|understand) (?:the|a|an|one) "
     rf"(?:\w+ ){{0,2}}{_TROUBLE}(?: now| here)?(?::| [—–-]|—) *"
-    r"|(?:now )?(?:i|we)(?: can|'ve| have| also)? (?:see|noticed?|found|think|believe|suspect"
-    r"|confirmed|realized?) (?:that |(?=the |there|it |we |this |`|when))"
+    r"|(?:now )?(?:i|we)(?: can|'ve| have| also)? (?:see|noticed?|think|believe|suspect|confirmed"
+    # "I found the files" is no statement once its first words are gone.
+    r"|found(?= that| .{0,120}?(?:\b(?:is|are|was|were|has|does|\w+ed)|n't) )"
+    r"|realized?) (?:that |(?=the |there|it |we |this |`|when))"
     r"|(?:it )?(?:looks|seems|appears) (?:like |that |(?=the ))"
     r"|(?:it )?turn(?:s|ed) out,? (?:that )?"
     r"|(?:looking at|based on|after (?:looking|reviewing|examining)) [^,]{1,70}(?:,| [—–-]) "
+    r"|(?:hey|hi|ok(?:ay)?) (?=so |my |the )|(?:post-?mortem|til|fyi|psa|bug): *"
+    r"|\((?:low|medium|high)\) "
     r"|(?:but|and|so|now) (?!that\b))+",
     re.IGNORECASE,
 )
@@ -42,7 +46,8 @@ _REWORDINGS = (
     (re.compile(r"(?<![\w`/-])(?:your|my|our)(?= (?!own))"), "the"),
     (
         re.compile(
-            r"\b[Yy]ou(?:'re| are) (?=missing|using|calling|passing|importing|mutating|comparing)"
+            r"\b[Yy]ou(?:'re| are) (?=missing|using|calling|passing|importing|mutating|comparing"
+            r"|iterating|reading|writing|returning|creating|holding|modifying|sending)"
         ),
         "the code is ",
     ),
@@ -96,6 +101,8 @@ def reword(sentence: str) -> str:
     text = re.sub(r" +[:;]-?[()D]$", "", text)
     if text.count("**") % 2:
         text = text.replace("**", "")
+    if text.count("*") == 1:
+        text = re.sub(r"(?<=[a-z])\*(?=\.?$)", "", text)
     return capitalise(re.sub(r"!$", ".", text.strip()))
 
 

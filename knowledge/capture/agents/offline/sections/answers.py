@@ -12,9 +12,10 @@ from knowledge.capture.agents.offline.faults import is_lint
 from knowledge.capture.agents.offline.language.markup import as_sentence, clip, plain
 from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.sections.fix import fix_section, fix_summary, key_snippet
-from knowledge.capture.agents.offline.sections.problem import context_section, problem_section
+from knowledge.capture.agents.offline.sections.opening import opening_section
+from knowledge.capture.agents.offline.sections.problem import problem_section
 from knowledge.capture.agents.offline.sections.tags import TECHNOLOGY, find_tags
-from knowledge.capture.agents.offline.sections.title import subject_of, write_title
+from knowledge.capture.agents.offline.sections.title import write_title
 from knowledge.capture.agents.offline.sections.traits import (
     confidence_in,
     find_traits,
@@ -27,6 +28,8 @@ MAX_COMPONENTS = 6
 _LEAD_IN = re.compile(
     r"^The (?:\w+ )?(?:issue|problem|bug|cause|error)(?: message| here)? "
     r"(?:(?:is|was|indicates|suggests) that|(?:is|was)(?: clear)?(?::| [—–-])) "
+    r"|^(?:The tests? (?:is|are) failing|(?:That|This|The error) (?:happens|occurs)) "
+    r"(?:because (?!of )|when (?=[^,]*$))"
 )
 _FILE = re.compile(
     r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|ya?ml|toml|json|conf|sh|tf"
@@ -45,7 +48,7 @@ def write_analysis(findings: Findings, hint: str) -> Analysis:
         problem_type=_problem_type(description),
         title=title,
         description=description,
-        context=context_section(findings, subject_of(findings)),
+        context=opening_section(findings, title, _direct(findings.cause)),
         symptoms=list(failure.lines[:3])
         if failure
         else [p.text for p in findings.symptom.report[:2]],

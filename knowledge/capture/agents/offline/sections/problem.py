@@ -1,9 +1,8 @@
-"""The Problem section, and the paragraph above it."""
+"""The Problem section."""
 
 from knowledge.capture.agents.contract import Section
-from knowledge.capture.agents.offline.evidence.edits import is_test
 from knowledge.capture.agents.offline.evidence.findings import Attempt, Findings, Symptom
-from knowledge.capture.agents.offline.language.markup import code, fence, inert, listed, paragraphs
+from knowledge.capture.agents.offline.language.markup import code, fence, inert, paragraphs
 from knowledge.capture.agents.offline.sections.writing import section, write_passages
 
 
@@ -43,31 +42,4 @@ def _attempt_line(attempt: Attempt) -> str:
         " ".join(
             filter(None, [attempt.action, attempt.result and f"*Result:* {attempt.result}", kept])
         )
-    )
-
-
-def context_section(findings: Findings, subject: str) -> Section:
-    """What it broke and what it cost, from facts that the other sections show."""
-    if subject:
-        effect = f"made {code(subject)} fail"
-    elif findings.symptom.failure:
-        effect = "caused the error below"
-    else:
-        effect = "left no error message to search for"
-    places = listed(
-        [code(path) for path in findings.paths[:2] if not is_test(path)]
-        or [code(p) for p in findings.paths[:1]]
-    )
-    told = [
-        f"This problem {effect}" + (f", and took a change to {places} to fix." if places else ".")
-    ]
-    if count := len(findings.attempts):
-        tries = "One earlier attempt" if count == 1 else f"{count} earlier attempts"
-        told.append(f"{tries} fell short, so read what didn't work before trying again.")
-    elif findings.steps >= 10:
-        told.append(f"Tracking it down took {findings.steps} commands and look-ups.")
-    return section(
-        " ".join(told),
-        [*findings.symptom.sources, *(p.source for p in findings.cause)]
-        or [s for c in findings.remedy.changes for s in c.sources],
     )

@@ -6,11 +6,13 @@ from pathlib import PurePosixPath
 from knowledge.capture.agents.offline.evidence.commands import program
 from knowledge.capture.agents.offline.evidence.findings import Findings
 from knowledge.capture.agents.offline.language import cues
-from knowledge.capture.agents.offline.language.errors import LIKELY, message_of
+from knowledge.capture.agents.offline.language.errors import CERTAIN, LIKELY, message_of
 from knowledge.capture.agents.offline.language.markup import capitalise, plain
+from knowledge.capture.agents.offline.language.passages import Passage
 from knowledge.capture.agents.offline.language.words import STOP_WORDS, coverage, topic
 
 MAX_TITLE = 90
+CLEAR = 3.5  # The aptness of a phrase that fits and tells of breakage.
 
 _VOLATILE = re.compile(
     r"['\"]?(?:\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b0x[0-9a-f]+\b"
@@ -18,8 +20,8 @@ _VOLATILE = re.compile(
 )
 _LONG_PATH = re.compile(r"(?<![\w.@])(?:~|…|\.{1,2})?(?:/[\w.@-]+){2,}/([\w.@-]+)")
 _ONLY_VALUES = re.compile(
-    r"AssertionError: ['\d\[{(]|\bassert |expect\(|\btmp\w{6}|\\\\|exit status \d"
-    r"|\b(?:ERROR|Usage)\b(?!:)"
+    r"AssertionError: (?:expected )?['\d\[{(]|\bassert |expect\(|\btmp\w{6}|\\\\"
+    r"|exit status \d|\b(?:ERROR|Usage)\b(?!:)"
 )
 _PREAMBLE = re.compile(
     r"(?i)^(?:the (?:\w+ )?(?:issue|problem|bug|error|cause|failure|reason)(?: \w+){0,2}? "
@@ -31,6 +33,14 @@ _PREAMBLE = re.compile(
     r"|the|an?|then|\((?:low|medium|high)\)|(?:bug|minor)(?::| -)|I (?:get|got|see|am getting)"
     r"|I['’]m (?:getting|seeing)) +"
 )
+# These run everything, so their name says nothing about the problem.
+_RUNNER = re.compile(r"(?:go|cargo|npm|yarn|pnpm|make|mise)(?: run)? test\S*|pytest|jest")
+_VAGUE = topic("unit test lint build ci main branch code")
+_ASKS_TO_CAPTURE = re.compile(
+    r"(?i)^(?:(?:please|capture|document|write up|how we|the|fix(?:ed)?(?: for)?):? )+"
+)
+_CHATTER = re.compile(r"(?i)\b(?:I|we|you|me|let's|this|that|following)\b|\?|\.\.\.")
+_COUNTS = re.compile(r"(?i)(?:two|three|both|several|all|\d+) ")
 _PHRASE = re.compile(r",| (?:and|when|while|which|where|during|instead of|without|so|but) ")
 _CLAUSE = re.compile(
     r", (?:which|so|but|and|causing|because|since|even)\b| [—–-] |—|; |: | because | \(| so that "
@@ -51,18 +61,21 @@ def write_title(findings: Findings, hint: str) -> str:
     by_error = (
         _from_error(findings, failure.headline) if failure and failure.weight >= LIKELY else ""
     )
+    reported = _phrases(findings.symptom.report[:3], hint)
     if by_error and len(by_error) <= MAX_TITLE and not _ONLY_VALUES.search(by_error):
-        return by_error
-    told = [p.text for p in (*findings.symptom.report[:3], *findings.cause[:3])]
-    options = {
-        phrase: _aptness(phrase, hint) - 0.2 * index
-        for index, text in reversed(list(enumerate(told)))
-        if len(topic(phrase := _main_clause(text))) > 2
+        # A log line from nowhere in particular says less than a clear account of the trouble.
+        is_stray = failure and failure.weight < CERTAIN and not subject_of(findings)
+        clear = [phrase for phrase, aptness in reported.items() if aptness >= CLEAR and is_stray]
+        return _fit(clear[-1]) if clear else by_error
+    # A cause says how the code works, which is seldom how anyone would name the problem.
+    causes = {
+        phrase: aptness - 0.6 for phrase, aptness in _phrases(findings.cause[:3], hint).items()
     }
-    if findings.heading:
-        options[plain(findings.heading)] = 1.5 + _aptness(plain(findings.heading), hint)
-    if len(hint.split()) > 2:
-        options.setdefault(plain(hint), 2.6)
+    options = causes | reported
+    if len(topic(heading := plain(findings.heading)) - _VAGUE) > 1 and not _COUNTS.match(heading):
+        options[heading] = 1.5 + _aptness(heading, hint)
+    if len((named := _ASKS_TO_CAPTURE.sub("", plain(hint))).split()) > 2:
+        options.setdefault(named, _worth_as_title(named))
     if by_error:
         options[by_error] = -1.0 if _ONLY_VALUES.search(by_error) else 1.2
     fallback = next(
@@ -71,9 +84,30 @@ def write_title(findings: Findings, hint: str) -> str:
     )
     title = max(options, key=lambda option: options[option], default=_main_clause(fallback))
     subject = PurePosixPath(failure.test).name if failure else ""
-    if subject and subject not in title and len(subject) + len(title) + 8 <= MAX_TITLE:
+    if (
+        subject
+        and title not in reported
+        and subject not in title
+        and len(subject) + len(title) + 8 <= MAX_TITLE
+    ):
         title = f"{subject} fails: {title}"
     return _fit(title)
+
+
+def _worth_as_title(hint: str) -> float:
+    """A hint is a person's own name for the problem, unless it is vague, long or chatty."""
+    if len(hint) > MAX_TITLE or _CHATTER.search(hint):
+        return 1.0
+    particular = len(topic(hint) - _VAGUE)
+    return CLEAR + 0.3 if particular > 2 else 1.3 * particular
+
+
+def _phrases(passages: list[Passage], hint: str) -> dict[str, float]:
+    return {
+        phrase: _aptness(phrase, hint) - 0.2 * index
+        for index, passage in reversed(list(enumerate(passages)))
+        if len(topic(phrase := _main_clause(passage.text))) > 2
+    }
 
 
 def _aptness(phrase: str, hint: str) -> float:
@@ -85,7 +119,7 @@ def _aptness(phrase: str, hint: str) -> float:
         - 1.5
         * bool(
             re.search(
-                r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|These|Since|If|Instead|To|In)\b", phrase
+                r"\b(?:I|[Ww]e|you)\b|^(?:This|That|It|These|Since|If|Instead|To|In|For)\b", phrase
             )
         )
         - 1.5 * bool(re.search(r"(?i)\b(?:bug|issue|problem|this)\b", phrase))
@@ -95,7 +129,9 @@ def _aptness(phrase: str, hint: str) -> float:
 
 def _from_error(findings: Findings, headline: str) -> str:
     message = _LONG_PATH.sub(r"\1", _VOLATILE.sub("…", plain(message_of(headline))))
-    subject = subject_of(findings)
+    subject = "" if _RUNNER.fullmatch(subject_of(findings)) else subject_of(findings)
+    if subject and message.endswith("…") and len(topic(message)) < 4:
+        return f"{PurePosixPath(subject).name} fails with “{message}”"
     if subject and not topic(subject) <= topic(message) and not re.match(r"[/~]|.*\.go$", subject):
         lead = f"{PurePosixPath(subject).name} fails: "
         if (
@@ -118,13 +154,16 @@ def _innermost(message: str, room: int) -> str:
         message = re.sub(r" \([^()]*\)$", "", message).split(". ")[0]
     if len(message) > room:
         message = re.split(r", (?:but|got|please)\b| where ", message)[0]
+    if len(message) > room:
+        message = re.sub(r"^(?:\w+\.)+(?=\w+(?:Error|Exception):)", "", message)
+        message = re.split(r"(?<=.{45}) (?:before|because|while|when) ", message)[0]
     while (
         len(message) > room
         and len(rest := message.partition(": ")[2]) > 25
         and "Error" not in message.split(":")[0]
     ):
         message = rest
-    return re.sub(r"[:,]? [\d-]*…$", "", message.rstrip(".: "))
+    return re.sub(r"(?:, \w+:|[:,])? [\d-]*…$", "", message.rstrip(".: "))
 
 
 def _main_clause(sentence: str) -> str:

@@ -6,7 +6,9 @@ from pathlib import PurePosixPath
 from knowledge.capture.agents.contract import Confidence, RoutingHint, Traits
 from knowledge.capture.agents.offline.evidence.edits import is_test
 from knowledge.capture.agents.offline.evidence.findings import Findings
+from knowledge.capture.agents.offline.faults import faults_in
 from knowledge.capture.agents.offline.language.words import any_of, topic
+from knowledge.capture.agents.offline.sections.tags import TECHNOLOGY
 
 _VERSION = re.compile(
     r"\b([A-Za-z][\w.-]{1,30})`?(?: version | ?[@=]=?| )v?(\d{1,3}\.\d+(?:\.\d+)?)\b(?! ?m?s\b)"
@@ -19,6 +21,8 @@ _RECURS = any_of(
     r"happened (?:twice|again|before)|keeps? \w+ing|recurring|every time"
     r"|common (?:mistake|pitfall|gotcha)|(?:second|third) time"
 )
+_TRAP = any_of(r"by default|(?:doesn't|does not) (?:respect|honou?r)|silently")
+_FOR_ALL_CODE = re.compile(r"(?:Always|Never|\w+ (?:every|any))\b")
 _RULE = any_of(r"always|never|must|instead of|rather than")
 
 
@@ -34,7 +38,8 @@ def find_traits(findings: Findings) -> Traits:
         or bool(findings.symptom.failure or findings.paths)
         or bool(findings.cause and findings.symptom.report)
     )
-    recurs = bool(_RECURS.search(findings.prose)) or len(folders) > 2
+    general = _yields_general_rule(findings)
+    recurs = general or bool(_RECURS.search(findings.prose)) or len(folders) > 2
     rule = bool(findings.advice or _RULE.search(" ".join(p.text for p in findings.remedy.notes)))
     return Traits(
         lookup=not substantial and size <= 1,
@@ -49,9 +54,22 @@ def find_traits(findings: Findings) -> Traits:
         confusing_symptom=_is_confusing(findings),
         short_form=bool(findings.cause) and explained <= 500,
         needed_often=recurs,
-        affects_authoring=rule and bool(sources),
+        affects_authoring=general or (rule and bool(sources)),
         would_recur=recurs or bool(findings.advice),
         warrants_doc=substantial,
+    )
+
+
+def _yields_general_rule(findings: Findings) -> bool:
+    """A well-known trap, a library that misleads, or a rule that someone stated for all code."""
+    cause = " ".join(passage.text for passage in findings.cause)
+    if not cause or not (findings.remedy.changes or findings.remedy.snippets):
+        return False
+    error = findings.symptom.failure.headline if findings.symptom.failure else ""
+    return (
+        any(fault.is_general for fault in faults_in(f"{error} {cause}"))
+        or bool(TECHNOLOGY.search(cause) and _TRAP.search(cause))
+        or any(_FOR_ALL_CODE.match(advice) for advice in findings.advice)
     )
 
 

@@ -1,3 +1,6 @@
+import pytest
+
+from knowledge.capture.agents.offline.category import rank_categories
 from tests.knowledge.capture.agents.offline.talks import (
     ERROR,
     analyze,
@@ -58,3 +61,46 @@ def test_links_to_pull_requests_are_kept():
     link = "https://example.com/acme/shop/pull/12"
 
     assert analyze(*solved(), reply(f"Opened {link} for review.")).references == [link]
+
+
+def test_a_hint_that_names_the_problem_can_be_the_title():
+    entries = [user("This fails.\n\nAssertionError: 3 != 4"), *solved()[1:]]
+    hint = "document the fix for guest totals lacking a currency"
+
+    assert analyze(*entries, hint=hint).title == "Guest totals lacking a currency"
+
+
+def test_a_chatty_hint_is_not_the_title():
+    entries = [user("This fails.\n\nAssertionError: 3 != 4"), *solved()[1:]]
+
+    assert "where I" not in analyze(*entries, hint="where I mended guest cart currency").title
+
+
+def test_the_opening_says_what_broke_why_and_where():
+    assert analyze(*solved()).context.markdown == (
+        "Checkout crashes for guests who add a gift card. This happened because `total_price` "
+        "reads `currency_code`, but guest carts never have it. The fix is in `shop/cart.py`."
+    )
+
+
+@pytest.mark.parametrize(
+    "cause",
+    [
+        "The problem is that `total_price` reads `currency_code` in the server's time zone.",
+        "The problem is that Redis drops `currency_code` from idle carts by default.",
+    ],
+)
+def test_a_general_trap_meets_the_conditions_for_both(cause):
+    traits = analyze(*solved(cause=cause)).traits
+
+    assert traits.short_form
+    assert traits.needed_often
+    assert traits.affects_authoring
+    assert traits.would_recur
+    assert traits.warrants_doc
+
+
+def test_a_race_found_by_a_test_is_a_logic_error():
+    scores = rank_categories("A flaky test: concurrent map writes. `Add` holds the read lock.")
+
+    assert max(scores, key=scores.get) == "logic-errors"

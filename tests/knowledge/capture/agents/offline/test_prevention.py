@@ -15,7 +15,11 @@ def test_the_checklist_names_the_check_and_the_file():
 def test_advice_from_the_conversation_comes_first():
     advice = "In the future, build guest carts with the same factory as members' carts."
 
-    assert prevent(*solved(), reply(advice)).checklist[0] == advice
+    assert prevent(*solved(), reply(advice)).checklist[0].startswith("Build guest carts")
+
+
+def test_the_checklist_does_not_merely_repeat_a_line_of_the_fix():
+    assert not any("SHOP_CURRENCY" in item for item in prevent(*solved()).checklist)
 
 
 def test_a_known_kind_of_fault_brings_its_habit():
