@@ -6,6 +6,8 @@ MB = 1024 * 1024
 MAX_TRANSCRIPT_BYTES = 100 * MB
 # The largest upload, and the form fields around it.
 MAX_REQUEST_BYTES = MAX_TRANSCRIPT_BYTES + 64 * 1024
+# Any request but an upload: ample for a whole doc in the editor.
+MAX_BODY_BYTES = 2 * MB
 # Workspace files are read whole, and stored with each proposal that touches them.
 MAX_WORKSPACE_FILE_BYTES = 5 * MB
 # A hint names a problem; it does not describe it.

@@ -24,7 +24,7 @@ def keep_djangos_logging(**kwargs: object) -> None:
 
 
 def every(seconds: float, task: str) -> dict[str, object]:
-    # A late sweep is useless once the next one is due, so they do not pile up.
+    # Sweeps that were queued while no worker ran are dropped, not run in a burst.
     return {"task": task, "schedule": seconds, "options": {"expires": seconds}}
 
 

@@ -128,7 +128,9 @@ if database["ENGINE"].endswith("sqlite3"):
         # Writers queue at BEGIN, instead of failing when a read turns into a write.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
+        ),
     }
 else:
     database["CONN_HEALTH_CHECKS"] = True

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
+from uuid import uuid4
 
 from celery import signature
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.errors import Conflict
 from core.jobs.kinds import JOB_KINDS, JobKind
+from core.jobs.metering import configured_engine
 from core.jobs.models import Job, Step
 from core.projects.access import Actor
 from core.projects.models import Access, Project
@@ -53,9 +56,18 @@ def retry_job(job: Job, *, actor: Actor) -> Job:
     job.steps.update(status=Step.Status.WAITING, detail="", output=None, attempts=0)
     job.status, job.reason, job.finished_at = Job.Status.QUEUED, "", None
     job.queued_at = timezone.now()
+    if job.uses_model:  # The setting may be what was wrong.
+        job.engine = configured_engine()
     job.save()
     _advance(job)
     return job
+
+
+@transaction.atomic
+def delete_jobs(jobs: QuerySet[Job]) -> None:
+    # A cascade takes steps before their job; a worker does the opposite, so they could deadlock.
+    ids = list(jobs.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True))
+    Job.objects.filter(pk__in=ids).delete()
 
 
 @transaction.atomic
@@ -66,7 +78,7 @@ def claim_step(step_id: int) -> Step | None:
     if not job or not step:
         return None
     step.status, step.lease_until = Step.Status.RUNNING, _new_lease()
-    step.attempts += 1
+    step.attempts, step.claim = step.attempts + 1, uuid4()
     step.save()
     job.status = Job.Status.RUNNING
     job.save(update_fields=["status"])
@@ -74,7 +86,7 @@ def claim_step(step_id: int) -> Step | None:
 
 
 def renew_lease(step: Step) -> None:
-    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, attempts=step.attempts)
+    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, claim=step.claim)
     held.update(lease_until=_new_lease())
 
 
@@ -82,7 +94,7 @@ def renew_lease(step: Step) -> None:
 def finish_step(step: Step, *, skip_job: bool = False) -> None:
     """Store the status, detail and output set on `step`, and move its job on."""
     job = _lock_job_of(step.pk)
-    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, attempts=step.attempts)
+    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, claim=step.claim)
     if not job or not held.exists():
         return
     step.lease_until = None

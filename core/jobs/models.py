@@ -74,8 +74,9 @@ class Step(models.Model):
     status = models.CharField(max_length=16, choices=Status, default=Status.WAITING)
     detail = models.TextField(blank=True)
     output = models.JSONField(null=True, blank=True)
-    # Also a fencing token: a worker that lost its lease can no longer record a result.
     attempts = models.PositiveIntegerField(default=0)
+    # New for each attempt, so that a worker that lost its lease can no longer record a result.
+    claim = models.UUIDField(null=True, blank=True)
     # Set while queued or running. Once it has passed, the sweep queues the step again.
     lease_until = models.DateTimeField(null=True, blank=True, db_index=True)
     input_tokens = models.PositiveIntegerField(default=0)

@@ -1,5 +1,6 @@
 """Ask a language model a question and get a validated pydantic object back."""
 
+import re
 import threading
 from importlib import import_module
 from typing import NamedTuple, TypeVar
@@ -17,6 +18,8 @@ T = TypeVar("T", bound=BaseModel)
 # Imported on first use: each SDK takes a second to load, and most installations need neither.
 PROVIDERS = {"anthropic": "core.llm.anthropic_api", "openai": "core.llm.openai_api"}
 MAX_FAULTS_NAMED = 5
+# Postgres cannot store it. An escaped backslash is matched so that it is not taken for its start.
+_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")
 
 
 class Spec(NamedTuple):
@@ -69,7 +72,7 @@ class LanguageModel:
             raise ModelFailed("The model's answer was cut off at its output or context limit.")
         if reply.ending == "refused":
             raise ModelFailed("The model refused to answer.")
-        return schema.model_validate_json(reply.text)
+        return schema.model_validate_json(_ESCAPED_NUL.sub(r"\1", reply.text))
 
 
 def _faults(error: ValidationError) -> str:

@@ -2,9 +2,12 @@
 
 import difflib
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from core.errors import Conflict
+
+CONTEXT_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,17 @@ class FileChange:
 
     @property
     def diff(self) -> str:
+        old, new = _text(self.before).splitlines(), _text(self.after).splitlines()
+        # difflib is quadratic in repeated lines, so a shared start is given to it as unique ones.
+        equal = takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))
+        shared = max(sum(1 for _ in equal) - CONTEXT_LINES, 0)
+        old[:shared] = new[:shared] = [f"\0{number}" for number in range(shared)]
         lines = difflib.unified_diff(
-            _text(self.before).splitlines(),
-            _text(self.after).splitlines(),
+            old,
+            new,
             "/dev/null" if self.before is None else f"a/{self.path}",
             "/dev/null" if self.after is None else f"b/{self.path}",
+            n=CONTEXT_LINES,
             lineterm="",
         )
         return "".join(f"{line}\n" for line in lines)

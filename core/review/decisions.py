@@ -71,6 +71,6 @@ def _carry_out(proposal: Proposal) -> Proposal:
     if not publish_decided(proposal.project, patience=PATIENCE_SECONDS):
         wake(tasks.publish, proposal.project_id)
     proposal = proposal.project.proposals.get(pk=proposal.pk)
-    if proposal.error:
+    if proposal.error and not proposal.is_in_flight:
         raise Conflict(proposal.error)
     return proposal

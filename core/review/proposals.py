@@ -46,6 +46,14 @@ def rebuild_proposal(proposal: Proposal, *, actor: Actor) -> Proposal:
     return proposal
 
 
+@transaction.atomic
+def make_pending_stale(project: Project, *, kind: str, reason: str) -> None:
+    project.lock()
+    project.proposals.filter(kind=kind, status=Status.PENDING).update(
+        status=Status.STALE, error=reason
+    )
+
+
 def add_comment(proposal: Proposal, *, actor: Actor, text: str) -> None:
     actor.require(Access.CONTRIBUTOR)
     record(proposal, actor, Activity.Verb.COMMENTED, text)

@@ -67,6 +67,8 @@ def _publish(proposal: Proposal, lease: Lease) -> list[str]:
         problem = Exception(f"Unexpected {type(error).__name__}; the server's log has the details.")
     if _roll_back(workspace, writes, lease):
         _give_up(proposal, problem, lease)
+    else:
+        Proposal.objects.filter(pk=proposal.pk).update(error=f"{problem} It will be tried again.")
     return []
 
 
@@ -94,15 +96,16 @@ def _write(workspace: FolderWorkspace, write: FileChange) -> None:
 
 def _roll_back(workspace: FolderWorkspace, writes: Sequence[FileChange], lease: Lease) -> bool:
     """False if the workspace is in no state for it; the journal then stays, for the sweep."""
-    try:
-        for write in writes:
-            lease.renew()
+    is_clean = True
+    for write in writes:
+        lease.renew()
+        try:
             if workspace.read(write.path) == write.after:
                 workspace.write(write.path, write.before)
-    except WorkspaceError as error:
-        logger.warning("A publication is waiting for its workspace: %s", error)
-        return False
-    return True
+        except WorkspaceError as error:
+            logger.warning("A publication is waiting for its workspace: %s", error)
+            is_clean = False
+    return is_clean
 
 
 @transaction.atomic
@@ -135,5 +138,6 @@ def _complete(proposal: Proposal, writes: Sequence[FileChange], lease: Lease) ->
         proposal.status = Status.PUBLISHED
         store_changes(proposal, writes)  # Appends were rebuilt; Undo needs them as written.
         kind.apply(proposal)
-    proposal.save(update_fields=["status"])
+    proposal.error = ""
+    proposal.save(update_fields=["status", "error"])
     proposal.pending_writes.all().delete()

@@ -11,7 +11,7 @@ from core.queue import wake
 from core.search.entries import Analysed, analyse, replace_entries
 from core.search.models import IndexedFile
 from core.search.sources import SOURCES, SourceFile
-from core.workspace.folder import WorkspaceError
+from core.workspace.folder import WorkspaceError, is_markdown
 
 # Raise this when terms or their levels change: every file is then read again.
 VERSION = 1
@@ -73,6 +73,8 @@ def _read(project: Project, file: SourceFile) -> _Reading:
 
 
 def read_text(project: Project, path: str) -> str | None:
+    if not is_markdown(project.workspace.locate(path).name):
+        raise WorkspaceError(f"{path} is a link to a file that is not Markdown.")
     content = project.workspace.read(path)
     if content is None:
         return None

@@ -49,6 +49,8 @@ def _sync(project: Project) -> None:
                 sync_index(project)
         except WorkspaceError as error:
             logger.info("The index of %s stays as it is: %s", project.slug, error)
+        except Exception:
+            logger.exception("Indexing %s crashed; the other projects go on", project.slug)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A team's files in a folder on this host. No path, symlink or not, leads out of it."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -68,6 +69,10 @@ class FolderWorkspace:
     def write(self, path: str, content: bytes | None) -> None:
         """Replace a file in one step, or delete it if `content` is None."""
         target = self.locate(path)
+        if content and len(content) > MAX_WORKSPACE_FILE_BYTES:
+            raise WorkspaceError(
+                f"{path} would be larger than {MAX_WORKSPACE_FILE_BYTES // MB} MB."
+            )
         with _explained("write", path):
             if content is None:
                 target.unlink(missing_ok=True)
@@ -80,11 +85,15 @@ class FolderWorkspace:
             children[:] = [name for name in children if not name.startswith(".")]
             relative = Path(folder, Path(parent).relative_to(top))
             for name in names:
-                if name.lower().endswith((".md", ".markdown")) and not name.startswith("."):
+                if is_markdown(name) and not name.startswith("."):
                     yield Listing((relative / name).as_posix(), _stamp(Path(parent, name)))
 
     def stamp(self, path: str) -> str:
         return _stamp(self.locate(path))
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith((".md", ".markdown"))
 
 
 def _stamp(file: Path) -> str:
@@ -99,9 +108,9 @@ def _stamp(file: Path) -> str:
 def _replace(target: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     # Drafts that a killed process left behind would show up in the team's `git status`.
-    for leftover in target.parent.glob(".hardwon-*.tmp"):
+    for leftover in target.parent.glob(f".{glob.escape(target.name)}.hardwon-*"):
         leftover.unlink(missing_ok=True)
-    draft = target.with_name(f".hardwon-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f".{target.name}.hardwon-{secrets.token_hex(4)}")
     try:
         with draft.open("xb") as file:
             file.write(content)

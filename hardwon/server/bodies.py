@@ -1,7 +1,7 @@
 """Request bodies, bounded before Django sees them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -12,33 +12,34 @@ from core.limits import MB
 
 @dataclass
 class BoundedBodies:
-    """Refuses a body past `limit`, and measures a chunked one, which Django would see as empty."""
+    """Refuses a body past its limit, and measures a chunked one, which Django sees as empty."""
 
     application: WSGIApplication
-    limit: int
+    limit_for: Callable[[WSGIEnvironment], int]
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        limit = self.limit_for(environ)
         if declared := environ.get("CONTENT_LENGTH"):
-            if int(declared) > self.limit:
-                return self._refuse(start_response)
+            if int(declared) > limit:
+                return self._refuse(start_response, limit)
             return self.application(environ, start_response)
 
         # Django has finished with the body by the time it returns a response.
         with SpooledTemporaryFile(max_size=MB) as body:
-            length = self._copy(environ["wsgi.input"], body)
-            if length > self.limit:
-                return self._refuse(start_response)
+            length = self._copy(environ["wsgi.input"], body, limit)
+            if length > limit:
+                return self._refuse(start_response, limit)
             body.seek(0)
             measured = {**environ, "wsgi.input": body, "CONTENT_LENGTH": str(length)}
             return self.application(measured, start_response)
 
-    def _copy(self, source: InputStream, target: IO[bytes]) -> int:
+    def _copy(self, source: InputStream, target: IO[bytes], limit: int) -> int:
         length = 0
-        while length <= self.limit and (chunk := source.read(64 * 1024)):
+        while length <= limit and (chunk := source.read(64 * 1024)):
             length += target.write(chunk)
         return length
 
-    def _refuse(self, start_response: StartResponse) -> list[bytes]:
-        detail = f"This request is larger than the limit of {self.limit // MB} MB."
+    def _refuse(self, start_response: StartResponse, limit: int) -> list[bytes]:
+        detail = f"This request is larger than the limit of {limit // MB} MB."
         start_response("413 Content Too Large", [("Content-Type", "application/json")])
         return [json.dumps({"detail": detail}).encode()]

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from core.redaction import redact
 from knowledge.capture.agents.contract import Section
 from knowledge.capture.drafts import kebab_tags, one_line
-from knowledge.capture.lesson import Lesson
+from knowledge.capture.lesson import Lesson, secrets_warning
 from knowledge.capture.routing import Route
 from knowledge.library.naming import InvalidName, check_slug, resolve_category
 
@@ -49,11 +49,13 @@ def require_names(lesson: Lesson) -> None:
 
 def with_words(lesson: Lesson, edited: Mapping[str, Any]) -> Lesson:
     """Replaces the draft's text with the edit form's. Each section keeps its sources."""
-    text = {
-        name: redact(value.replace("\r\n", "\n")).text
+    redacted = {
+        name: redact(value.replace("\r\n", "\n"))
         for name, value in edited.items()
         if isinstance(value, str)
     }
+    text = {name: each.text for name, each in redacted.items()}
+    warnings = [*lesson.warnings, *secrets_warning(sum(each.count for each in redacted.values()))]
     changes: dict[str, Any] = {
         name: Section(markdown=text[name], sources=getattr(lesson.draft, name).sources)
         for name in SECTIONS
@@ -64,4 +66,5 @@ def with_words(lesson: Lesson, edited: Mapping[str, Any]) -> Lesson:
     changes["version_caveat"] = one_line(text["version_caveat"])
     if "pointer" in text:
         changes["pointer"] = one_line(text["pointer"])
-    return lesson.model_copy(update={"draft": lesson.draft.model_copy(update=changes)})
+    draft = lesson.draft.model_copy(update=changes)
+    return lesson.model_copy(update={"draft": draft, "warnings": warnings})

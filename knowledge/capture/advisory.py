@@ -1,7 +1,7 @@
 """The job that has the matching advisors read a lesson once it is published."""
 
 from core.jobs.kinds import JobKind, Result, StepKind, StepSkipped
-from core.jobs.lifecycle import start_job
+from core.jobs.lifecycle import delete_jobs, start_job
 from core.jobs.metering import configured_engine, model_for
 from core.jobs.models import Job, Step
 from core.review.models import Proposal
@@ -31,7 +31,7 @@ def start_advisory(proposal: Proposal) -> None:
             only=[advisor.name for advisor in advisors],
         )
     # One from before an undo speaks of other text.
-    Job.objects.filter(advised_capture__job=proposal.job).delete()
+    delete_jobs(Job.objects.filter(advised_capture__job=proposal.job))
     Capture.objects.filter(job=proposal.job).update(advisory_job=job)
 
 

@@ -9,8 +9,10 @@ from rest_framework.response import Response
 
 from core.api.parsers import JSONParser
 from core.api.views import ProjectAPIView, validated
+from core.bodies import accepts_body
 from core.jobs.api import JobSerializer
 from core.jobs.models import Job
+from core.limits import MAX_REQUEST_BYTES
 from core.projects.models import Access
 from knowledge.capture.agents.supplied import SuppliedDraft
 from knowledge.capture.models import Capture
@@ -67,6 +69,6 @@ class CaptureView(ProjectAPIView):
 
 
 urlpatterns = [
-    path("captures/", SubmitView.as_view(), name="captures"),
+    path("captures/", accepts_body(MAX_REQUEST_BYTES)(SubmitView.as_view()), name="captures"),
     path("captures/<int:pk>/", CaptureView.as_view(), name="capture"),
 ]

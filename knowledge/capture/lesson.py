@@ -1,7 +1,8 @@
 """What a capture's proposal stores: the draft, and where it is to go."""
 
-from typing import cast
+from typing import Literal, cast
 
+from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
 from core.jobs.models import Job
@@ -18,7 +19,16 @@ def capture_of(proposal: Proposal) -> Capture:
     return cast(Job, proposal.job).capture
 
 
+def secrets_warning(count: int) -> list[str]:
+    if not count:
+        return []
+    return [f"{count} secret{pluralize(count, ' was,s were')} redacted before anything was stored."]
+
+
 class Lesson(BaseModel):
+    """Stored as JSON. A new field needs a default; any other change, a version and a migration."""
+
+    version: Literal[1] = 1
     draft: Draft
     summary: ProblemSummary
     problem_type: str

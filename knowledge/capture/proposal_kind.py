@@ -3,8 +3,10 @@ from typing import Any
 
 from core.errors import Conflict
 from core.projects.access import Actor
+from core.projects.models import Project
 from core.review.kinds import Plan, ProposalKind
 from core.review.models import Proposal
+from core.review.proposals import make_pending_stale
 from knowledge.capture.adjustments import require_names, with_choices
 from knowledge.capture.advisory import start_advisory
 from knowledge.capture.lesson import CAPTURE, Lesson, capture_of
@@ -12,7 +14,7 @@ from knowledge.capture.plans import plan_lesson
 from knowledge.capture.presentation import review_context
 from knowledge.capture.routing import AlreadyKnown, Route
 from knowledge.capture.serializers import CaptureApprovalSerializer, CaptureProposalSerializer
-from knowledge.capture.twins import refuse_twin
+from knowledge.capture.twins import amending_namesake, refuse_twin
 from knowledge.library.models import Library
 
 
@@ -34,12 +36,12 @@ class CaptureKind(ProposalKind):
 
     def rebuild(self, proposal: Proposal) -> Plan:
         lesson = Lesson.of(proposal)
-        if not proposal.is_waiting:
-            # While it was out of the inbox, the problem may have been captured again.
-            try:
+        try:
+            if not proposal.is_waiting:  # Meanwhile, the problem may have been captured again.
                 refuse_twin(capture_of(proposal), lesson, since=proposal.created_at)
-            except AlreadyKnown as known:
-                raise Conflict(str(known)) from known
+            lesson = amending_namesake(proposal, lesson)
+        except AlreadyKnown as known:
+            raise Conflict(str(known)) from known
         if lesson.amend_path and not proposal.project.workspace.exists(lesson.amend_path):
             lesson = lesson.routed(Route.DOC_ONLY).model_copy(update={"amend_path": None})
         return plan_lesson(proposal.project, lesson, replacing=proposal)
@@ -54,3 +56,7 @@ class CaptureKind(ProposalKind):
 
     def apply(self, proposal: Proposal) -> None:
         start_advisory(proposal)
+
+
+def outdate_proposals(project: Project, **kwargs: Any) -> None:
+    make_pending_stale(project, kind=CAPTURE, reason="The library's paths have changed.")

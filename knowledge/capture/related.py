@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from pydantic import BaseModel
 
@@ -62,4 +62,4 @@ def read_relations(
 
 
 def _reference_link(url: str) -> Link:
-    return Link(title=urlsplit(url).path.strip("/") or url, target=quote(url, safe=":/?=&#%"))
+    return Link(title=url.partition("://")[2] or url, target=quote(url, safe=":/?=&#%"))

@@ -7,10 +7,10 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.template.defaultfilters import pluralize
+from django.db.models import Q
 
 from core.errors import Conflict, TooLarge
-from core.jobs.lifecycle import start_job
+from core.jobs.lifecycle import delete_jobs, start_job
 from core.jobs.metering import configured_engine
 from core.jobs.models import Job
 from core.limits import MAX_TRANSCRIPT_BYTES, MB
@@ -20,6 +20,7 @@ from core.redaction import redact
 from core.review.models import Proposal
 from knowledge.capture.agents.supplied import SuppliedDraft
 from knowledge.capture.drafts import one_line
+from knowledge.capture.lesson import secrets_warning
 from knowledge.capture.models import Capture
 from knowledge.capture.pipeline import CAPTURE_JOB
 from knowledge.capture.transcripts.conversation import Conversation
@@ -51,7 +52,7 @@ def submit_transcript(*, actor: Actor, data: bytes, name: str = "", hint: str = 
         actor=actor,
         title=hint or redact(one_line(name)).text or "Pasted conversation",
         engine=configured_engine(),
-        warnings=[*excerpt.warnings, *_secrets_warning(removed)],
+        warnings=[*excerpt.warnings, *secrets_warning(removed)],
     )
 
 
@@ -64,7 +65,7 @@ def submit_draft(*, actor: Actor, draft: SuppliedDraft, hint: str = "") -> Job:
         actor=actor,
         title=one_line(fields["title"]),
         engine=Job.SUPPLIED,
-        warnings=_secrets_warning(hint_secrets + secrets),
+        warnings=secrets_warning(hint_secrets + secrets),
     )
 
 
@@ -74,9 +75,12 @@ def delete_capture(capture: Capture, *, actor: Actor) -> None:
     if not capture.is_open_to(actor):
         raise PermissionDenied("Only its submitter or a reviewer can delete a capture.")
     actor.project.lock()
-    if Proposal.objects.filter(job=capture.job, status__in=Proposal.IN_FLIGHT).exists():
+    proposal = Proposal.objects.filter(job=capture.job).first()
+    if proposal and proposal.is_in_flight:
         raise Conflict("Its files are being written. Try again in a moment.")
-    Job.objects.filter(pk__in=[capture.job_id, capture.advisory_job_id]).delete()
+    if proposal and proposal.status == Proposal.Status.PUBLISHED and not actor.can_review:
+        raise PermissionDenied("It is published, so only a reviewer can delete its record.")
+    delete_jobs(Job.objects.filter(Q(capture=capture) | Q(advised_capture=capture)))
 
 
 @transaction.atomic
@@ -131,11 +135,6 @@ def _redact_fields(draft: SuppliedDraft) -> tuple[dict[str, Any], int]:
     return {name: clean(value) for name, value in draft}, sum(counts)
 
 
-def _secrets_warning(count: int) -> list[str]:
-    if not count:
-        return []
-    return [f"{count} secret{pluralize(count, ' was,s were')} redacted before anything was stored."]
-
-
 def _fingerprint(content: Any, hint: str) -> str:
+    """A later reader may give another one; the comparison of problems then finds the twin."""
     return hashlib.sha256(json.dumps([content, hint.lower()], sort_keys=True).encode()).hexdigest()

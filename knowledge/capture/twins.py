@@ -5,12 +5,16 @@ from datetime import datetime
 from django.db.models import Q
 
 from core.review.models import Proposal
+from core.search.indexing import read_text
 from knowledge.capture import drafts
 from knowledge.capture.agents.contract import Candidate
 from knowledge.capture.agents.offline.engine import OfflineEngine
 from knowledge.capture.lesson import CAPTURE, Lesson
 from knowledge.capture.models import Capture
-from knowledge.capture.routing import AlreadyKnown
+from knowledge.capture.plans import contents_of
+from knowledge.capture.routing import AlreadyKnown, Coverage, Route, adds_something
+from knowledge.library.docs import read_doc
+from knowledge.library.models import Library
 
 Status = Proposal.Status
 
@@ -32,6 +36,21 @@ def refuse_twin(capture: Capture, lesson: Lesson, *, since: datetime) -> None:
     for relation in relations.relations:
         if relation.same_problem:
             raise AlreadyKnown(_reason(rivals[relation.candidate]))
+
+
+def amending_namesake(proposal: Proposal, lesson: Lesson) -> Lesson:
+    """If a doc on the same problem has taken the lesson's name, amend it. Raises AlreadyKnown."""
+    path = contents_of(lesson, Library.of(proposal.project).solutions_dir).doc_path
+    text = read_text(proposal.project, path) if path and lesson.route.creates_doc else None
+    if not path or not text:
+        return lesson
+    doc = Coverage(kind="doc", path=path, title=read_doc(text, path=path).title, text=text)
+    found = OfflineEngine().relate(lesson.summary, [Candidate(**doc.model_dump())], "").relations
+    if not any(relation.same_problem for relation in found):
+        return lesson
+    if not adds_something(lesson.draft, doc):
+        raise AlreadyKnown(f"Nothing new: {path} now covers this problem.")
+    return lesson.routed(Route.AMEND_EXISTING).model_copy(update={"amend_path": path})
 
 
 def _is_still_published(proposal: Proposal) -> bool:

@@ -4,9 +4,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from core.bodies import accepts_body
 from core.errors import Conflict, TooLarge
 from core.jobs.metering import configured_engine
 from core.jobs.models import Job
+from core.limits import MAX_REQUEST_BYTES
 from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
 from core.review.models import Proposal
@@ -23,6 +25,7 @@ from knowledge.capture.transcripts.conversation import UnreadableTranscript
 from knowledge.library.models import Library
 
 
+@accepts_body(MAX_REQUEST_BYTES)
 @require_http_methods(["GET", "POST"])
 @project_page(Access.CONTRIBUTOR)
 def new(request: ProjectRequest) -> HttpResponse:

@@ -44,6 +44,8 @@ def approve(request: ProjectRequest, pk: int) -> HttpResponse:
     proposal = _proposal(request, pk)
     with _refusal_shown(request, proposal):
         choices = validated(PROPOSAL_KINDS[proposal.kind].approval_serializer, request.POST)
+        if choices.get("revision") is None:
+            raise ValidationError({"revision": "Say which revision you read."})
         approve_proposal(proposal, actor=request.actor, **choices)
     return redirect(proposal)
 

@@ -8,6 +8,7 @@ from core.search.embedding import meaning_status
 from core.search.indexing import queue_indexing
 from knowledge.library.forms import LibraryForm
 from knowledge.library.models import Library
+from knowledge.library.signals import library_moved
 
 
 @project_page(Access.ADMIN)
@@ -16,6 +17,8 @@ def library_settings(request: ProjectRequest) -> HttpResponse:
     form = LibraryForm(request.POST or None, instance=Library.of(project))
     if form.is_valid():
         form.save()
+        if {"solutions_dir", "memory_file"} & set(form.changed_data):
+            library_moved.send(Library, project=project)
         queue_indexing(project)
         messages.success(request, "Saved the library's settings.")
         return redirect("library:settings", project.slug)

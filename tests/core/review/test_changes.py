@@ -64,3 +64,9 @@ def test_the_diff_is_unified():
     change = FileChange("a.md", b"one\ntwo\n", b"one\nthree\n")
 
     assert change.diff == "--- a/a.md\n+++ b/a.md\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n"
+
+
+def test_an_append_to_a_long_file_diffs_with_its_real_line_numbers():
+    change = FileChange.append("M.md", b"same\n" * 1000, "## A\n")
+
+    assert change.diff.endswith("@@ -998,3 +998,5 @@\n same\n same\n same\n+\n+## A\n")

@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 
 from core.errors import Conflict
+from core.limits import MAX_WORKSPACE_FILE_BYTES
 from core.review.changes import FileChange
 from core.review.decisions import approve_proposal, reject_proposal, undo_proposal
 from core.review.proposals import rebuild_proposal
@@ -152,3 +153,17 @@ def test_appends_approved_at_once_all_land(worker, make_proposal, reviewer, work
 
     lines = (workspace / "M.md").read_text().splitlines(keepends=True)
     assert sorted(line for line in lines if line.strip()) == sections
+
+
+def test_an_append_that_would_pass_the_size_limit_writes_nothing(
+    make_proposal, reviewer, workspace
+):
+    (workspace / "M.md").write_bytes(b"x" * MAX_WORKSPACE_FILE_BYTES)
+    proposal = make_proposal(
+        FileChange("a.md", None, b"a"), FileChange.append("M.md", None, "## A\n")
+    )
+
+    with pytest.raises(Conflict, match="would be larger than 5 MB"):
+        approve_proposal(proposal, actor=reviewer)
+
+    assert [len(each) for each in files_in(workspace).values()] == [MAX_WORKSPACE_FILE_BYTES]

@@ -24,7 +24,7 @@ def test_the_inbox_filters_by_title_and_hides_what_is_decided(signed_in, make_pr
 
 def test_bulk_rejection_leaves_the_unticked_and_the_published(signed_in, make_proposal, project):
     client, (ticked, published, _) = signed_in("reviewer"), [make_proposal() for _ in range(3)]
-    client.post(f"{published.get_absolute_url()}approve/")
+    client.post(f"{published.get_absolute_url()}approve/", {"revision": 1})
 
     response = client.post(
         f"{INBOX}proposals/reject/", {"proposal": [ticked.pk, published.pk]}, follow=True
@@ -49,7 +49,9 @@ def test_the_inbox_runs_the_same_queries_however_long_it_is(
 def test_after_approval_the_page_offers_undo_and_the_next_proposal(signed_in, make_proposal):
     other, proposal = make_proposal(), make_proposal()
 
-    response = signed_in("reviewer").post(f"{proposal.get_absolute_url()}approve/", follow=True)
+    response = signed_in("reviewer").post(
+        f"{proposal.get_absolute_url()}approve/", {"revision": 1}, follow=True
+    )
 
     assertContains(response, "Approved by reviewer")
     assertContains(response, f"{proposal.get_absolute_url()}undo/")

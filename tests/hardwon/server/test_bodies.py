@@ -16,7 +16,7 @@ def echo(environ, start_response):
 
 def send(stream, **environ):
     statuses = []
-    body = BoundedBodies(echo, LIMIT)(
+    body = BoundedBodies(echo, lambda environ: LIMIT)(
         {"wsgi.input": stream, **environ}, lambda status, headers: statuses.append(status)
     )
     return int(statuses[0][:3]), b"".join(body)

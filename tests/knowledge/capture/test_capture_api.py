@@ -248,3 +248,36 @@ def test_the_list_runs_the_same_queries_however_long_it_is(team, django_assert_m
 
     with django_assert_max_num_queries(8):
         assert len(team.get("proposals/")["results"]) == 2
+
+
+def test_rebuilding_never_puts_a_second_doc_beside_one_on_the_same_problem(team, workspace):
+    proposal = team.propose(draft=DRAFT)
+    content = proposal["changes"][0]["content"]
+    (workspace / DOC).parent.mkdir(parents=True)
+    (workspace / DOC).write_text(content)
+    team.decide(proposal)
+
+    assert "Nothing new" in team.decide(proposal, "rebuild").json()["detail"]
+
+    (workspace / DOC).write_text(content.replace(DRAFT["fix"], "Resave it."))
+    assert team.decide(proposal, "rebuild").json()["routing"] == "AMEND_EXISTING"
+
+
+def test_its_submitter_cannot_erase_a_reviewers_approval(team, api):
+    submitter = api("contributor")
+    job = submitter.post(CAPTURES, {"draft": DRAFT}).json()["id"]
+    team.worker.finish()
+    team.decide({"id": Proposal.objects.get().pk})
+
+    assert submitter.delete(f"{CAPTURES}{job}/").status_code == 403
+
+
+def test_moving_the_library_makes_a_proposal_stale_until_it_is_rebuilt(team, signed_in):
+    proposal = team.propose(draft=DRAFT)
+
+    signed_in("admin").post(
+        "/p/shop/settings/library/", {"solutions_dir": "kb", "memory_file": "M.md"}
+    )
+
+    assert team.decide(proposal).status_code == 409
+    assert paths(team.decide(proposal, "rebuild").json()) == ["kb/logic-errors/csv-bom.md"]

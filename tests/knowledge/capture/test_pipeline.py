@@ -122,3 +122,21 @@ def test_the_report_says_when_no_advisor_matches(team, model):
 
     assert report.startswith("Compounding complete")
     assert "[skip] phase 3: no matching agent" in report
+
+
+def test_a_job_that_runs_again_uses_the_model_set_now(team, model, settings):
+    model.on("Analysis", Error(404))
+    job = team.capture(text=STORY)
+    settings.LANGUAGE_MODEL = ""
+
+    team.client.post(f"/api/v1/projects/shop/jobs/{job['id']}/retry/")
+    team.worker.finish()
+
+    again = team.get(f"jobs/{job['id']}/")
+    assert (again["status"], again["engine"]) == ("proposed", "offline")
+
+
+def test_a_nul_in_an_answer_is_dropped(team, model):
+    model.answer(ANALYSIS.model_copy(update={"title": "Null\0 in C:\\u0000"}))
+
+    assert team.propose(text=STORY)["title"] == "Null in C:\\u0000"

@@ -104,3 +104,12 @@ def test_a_library_that_is_not_indexed_yet_does_not_claim_to_be_empty(workspace,
     (workspace / "MEMORY.md").write_text("## Ports")
 
     assert "Reading the workspace" in signed_in("viewer").get(URL).text
+
+
+def test_a_link_does_not_show_a_file_that_is_no_doc(signed_in, workspace):
+    (workspace / ".env").write_text("PRIVATE=1")
+    (workspace / "MEMORY.md").symlink_to(".env")
+
+    response = signed_in("viewer").get("/p/shop/library/MEMORY.md")
+
+    assert (response.status_code, b"PRIVATE" in response.content) == (409, False)

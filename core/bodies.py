@@ -1,0 +1,31 @@
+"""How large a request's body may be. The server enforces it before Django reads anything."""
+
+from collections.abc import Callable
+from typing import TypeVar
+from wsgiref.types import WSGIEnvironment
+
+from django.urls import Resolver404, resolve
+
+from core.limits import MAX_BODY_BYTES
+
+View = TypeVar("View")
+
+
+def accepts_body(limit: int) -> Callable[[View], View]:
+    """Lets a view take more than the usual limit."""
+
+    def mark(view: View) -> View:
+        setattr(view, "body_limit", limit)  # noqa: B010
+        return view
+
+    return mark
+
+
+def body_limit(environ: WSGIEnvironment) -> int:
+    # Decoding such a form takes some eighty times its size in memory.
+    if "x-www-form-urlencoded" in environ.get("CONTENT_TYPE", "").lower():
+        return MAX_BODY_BYTES
+    try:
+        return getattr(resolve(environ["PATH_INFO"]).func, "body_limit", MAX_BODY_BYTES)
+    except Resolver404:
+        return MAX_BODY_BYTES
