@@ -1,6 +1,7 @@
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
+from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 
@@ -8,6 +9,12 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 def healthz(request: HttpRequest) -> JsonResponse:
     # No query: restarting the web process would not mend a database that is down.
     return JsonResponse({"status": "ok"})
+
+
+def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "No such route. /api/v1/docs/ lists them."}, status=404)
+    return page_not_found(request, exception)
 
 
 project_api = [

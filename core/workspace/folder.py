@@ -5,8 +5,9 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ class FolderWorkspace:
             return target.read_bytes()
 
     def write(self, path: str, content: bytes | None) -> None:
-        """Replace a file in one step, or delete it if `content` is None."""
+        """Replace a file in one step, or delete it, and folders left empty, for None."""
         target = self.locate(path)
         if content and len(content) > MAX_WORKSPACE_FILE_BYTES:
             raise WorkspaceError(
@@ -76,8 +77,15 @@ class FolderWorkspace:
         with _explained("write", path):
             if content is None:
                 target.unlink(missing_ok=True)
+                self._remove_empty_parents(target)
             else:
                 _replace(target, content)
+
+    def _remove_empty_parents(self, file: Path) -> None:
+        root = self.locate(".")
+        with suppress(OSError):  # The first folder that holds something ends it.
+            for folder in takewhile(lambda folder: folder != root, file.parents):
+                folder.rmdir()
 
     def markdown_files(self, folder: str) -> Iterator[Listing]:
         top = self.locate(folder)

@@ -19,7 +19,8 @@ def summary(proposal: Json) -> str:
         lines.append(f"Engine: {proposal['engine']}")
     lines.append(f"Rationale: {proposal['rationale']}")
     lines += [f"  - {reason}" for reason in proposal.get("reasons", [])]
-    lines += ["", "Will write:" if proposal["status"] == "pending" else "Files:"]
+    if proposal["changes"]:
+        lines += ["", "Will write:" if proposal["status"] == "pending" else "Files:"]
     lines += [f"- {each['location']} ({ACTIONS[each['action']]})" for each in proposal["changes"]]
     if proposal.get("memory_title"):
         lines.append(f'Memory section: "{proposal["memory_title"]}"')

@@ -47,3 +47,10 @@ def test_the_openapi_document_describes_the_answer(client, api):
 
     described = document["components"]["schemas"]["Project"]["properties"]
     assert described.keys() == api("viewer").get(SHOP).json().keys()
+
+
+def test_an_unknown_route_answers_in_json(api):
+    response = api("viewer").get("/api/v1/projects/shop/nothing/")
+
+    assert response.status_code == 404
+    assert "/api/v1/docs/" in response.json()["detail"]

@@ -126,3 +126,8 @@ def test_setuplink_prints_the_link_at_the_public_address(settings):
 def test_setuplink_has_no_link_once_there_is_an_administrator(admin_user):
     with pytest.raises(CommandError, match="already has an administrator"):
         manage("setuplink")
+
+
+def test_a_git_remote_is_refused_with_what_to_do(db):
+    with pytest.raises(CommandError, match="Clone the remote"):
+        call_command("addproject", "shop", "--git", "file:///srv/shop.git")

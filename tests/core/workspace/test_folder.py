@@ -69,3 +69,20 @@ def test_a_file_past_the_limit_is_refused(folder, workspace):
 
     with pytest.raises(WorkspaceError, match="larger than 5 MB"):
         folder.read("a.md")
+
+
+def test_deleting_a_file_removes_the_folders_it_leaves_empty(folder, workspace):
+    folder.write("docs/solutions/build/one.md", b"one")
+    folder.write("docs/guide.md", b"guide")
+
+    folder.write("docs/solutions/build/one.md", None)
+
+    assert sorted(path.name for path in workspace.rglob("*")) == ["docs", "guide.md"]
+
+
+def test_deleting_the_last_file_keeps_the_workspace(folder, workspace):
+    folder.write("docs/one.md", b"one")
+
+    folder.write("docs/one.md", None)
+
+    assert list(workspace.iterdir()) == []
