@@ -50,7 +50,7 @@ _SIGNS = {
         any_of(
             r"APIs?|HTTPS?|CORS|webhooks?|OAuth|SDK|endpoints?|protocol|gRPC|third-party|ECONN\w+"
             r"|connection (?:refused|reset|pool)|proxy|TLS|SSL|certificates?|status [45]\d\d"
-            r"|40[1345]|413|429|50[234]|MCP|DNS|ingress"
+            r"|40[1345]|413|429|50[234]|MCP|DNS|ingress|CNAME|DKIM|SMTP|WebSockets?"
         ),
         any_of(
             r"requests?|responses?|servers?|clients?|remotes?|advertisement|network|time-?outs?"
@@ -62,7 +62,7 @@ _SIGNS = {
         any_of(
             r"git (?:status|push|pull|rebase|merge|commit|checkout|stash|gc|fetch|clone)"
             r"|merge conflicts?|worktrees?|GitHub Actions|workflows?|pre-commit|CRLF"
-            r"|pull requests?|action\.ya?ml"
+            r"|pull requests?|action\.ya?ml|terraform (?:apply|plan|init)|crontab"
         ),
         any_of(
             r"git|branch\w*|rebase|commits?|hooks?|deploy\w*|pipeline|scripts?|shell|editor|CI|PATH"

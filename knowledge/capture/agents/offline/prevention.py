@@ -23,7 +23,7 @@ _SWAP = re.compile(
 
 
 def plan_prevention(brief: PreventionBrief) -> Prevention:
-    files = [name for name in brief.components if PurePosixPath(name).suffix or "/" in name]
+    files = _files(brief)
     place = code(files[0]) if files else "this code"
     # A long symptom is someone's description, which may mention other faults in passing.
     evidence = " ".join([*(s for s in brief.symptoms if len(s.split()) < 20), brief.root_cause])
@@ -44,6 +44,10 @@ def plan_prevention(brief: PreventionBrief) -> Prevention:
     )
 
 
+def _files(brief: PreventionBrief) -> list[str]:
+    return [name for name in brief.components if PurePosixPath(name).suffix or "/" in name]
+
+
 def _error(brief: PreventionBrief) -> str:
     first = next(iter(brief.symptoms), "")
     return code(clip(message_of(first), 90)) if weigh(first) else ""
@@ -51,7 +55,8 @@ def _error(brief: PreventionBrief) -> str:
 
 def _apply_fix(brief: PreventionBrief) -> str:
     snippet = code(brief.key_snippet)
-    if "remedy" in purposes(brief.key_snippet):
+    is_command = re.fullmatch(r"[a-z][\w-]+ [a-z][\w-]+(?: [\w./-]+)*", brief.key_snippet)
+    if "remedy" in purposes(brief.key_snippet) or (is_command and not _files(brief)):
         return f"If the problem comes back, start with {snippet}."
     if (swap := _SWAP.search(brief.fix_summary)) and not is_lint(" ".join(brief.symptoms)):
         new, old = swap["new"] or swap["by"], swap["old"] or swap["was"]
@@ -84,12 +89,8 @@ def _check(brief: PreventionBrief, files: list[str], place: str) -> str:
         return f"Run {code(brief.check)} before merging a change to {place}{cover}."
     if brief.check:
         return f"Use {code(brief.check)} to tell whether the problem is back."
-    if tests:
-        return (
-            f"Run the tests in {code(tests[0])} before pushing a change to what they cover."
-            if tests == files
-            else f"Keep the case in {code(tests[0])} that covers this."
-        )
+    if tests and tests != files:
+        return f"Keep the case in {code(tests[0])} that covers this."
     return ""
 
 
@@ -97,9 +98,13 @@ def _new_check(brief: PreventionBrief, files: list[str]) -> str:
     place = code(files[0]) if files else ""
     if files and PurePosixPath(files[0]).suffix in _SETTINGS:
         return f"Link to this doc beside the changed lines of {place}, so that nobody reverts them."
+    if files and all(map(is_test, files)):
+        return f"Run the tests in {place} before pushing a change to what they cover."
     error = _error(brief)
-    goal = f"reproduces {error}" if error and "…" not in error else "fails without this fix"
-    return f"Add a regression test{place and f' for {place}'} that {goal}."
+    symptom = error if error and "…" not in error else f"“{brief.title}”"
+    if not files:
+        return f"Add a test or an alert that would catch {symptom}."
+    return f"Add a regression test for {place} that reproduces {symptom}."
 
 
 def _bullets(brief: PreventionBrief, rules: list[str]) -> list[MemoryBullet]:

@@ -9,6 +9,8 @@ from knowledge.capture.agents.offline.language.words import coverage, identifier
 
 MAX_LINKS = 4
 MAX_TEXT = 30_000
+# Shares of a cause's words that the other doc has too.
+SAME_WORDS, MOST_WORDS, SOME_WORDS = 0.7, 0.55, 0.4
 
 _VOLATILE = re.compile(
     r"\b(?=[a-f]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|0x[0-9a-f]+|(?<=:)\d+|line \d+"
@@ -65,17 +67,37 @@ def _is_same_problem(summary: ProblemSummary, candidate: Candidate) -> bool:
     same_title = _normalise(title) == _normalise(summary.title)
     if same_title and candidate.kind == "memory":
         return True
-    cause = topic(re.sub(r" \([^()]*\)\.$", "", summary.description)) - topic(summary.title)
-    explained = topic(candidate.text[:MAX_TEXT])
-    same_cause = coverage(cause, explained) >= 0.7 or (same_title and not cause)
-    if error := _error(summary):
-        telling = (
-            len(topic(_VOLATILE.sub(" ", error)) - _COMMONPLACE) >= 2
-            and "assert" not in error.lower()
-        )
-        return (same_cause or telling) if _is_about(error, candidate) else same_title and same_cause
+    error, text = _error(summary), candidate.text[:MAX_TEXT]
+    cause = topic(_explanation(summary)) - topic(f"{summary.title} {error}")
+    agreement = coverage(cause, topic(text)) if cause else float(same_title)
+    same_cause = agreement >= SAME_WORDS
+    if error and _is_about(error, candidate):
+        return same_cause or (_is_telling(error) and _could_be_retold(summary, text, agreement))
+    if error:
+        return same_title and same_cause
     mine, theirs = topic(summary.title), topic(title)
     return same_cause and min(coverage(mine, theirs), coverage(theirs, mine)) >= 0.7
+
+
+def _explanation(summary: ProblemSummary) -> str:
+    return re.sub(r" \([^()]*\)\.$", "", summary.description)
+
+
+def _is_telling(error: str) -> bool:
+    return (
+        len(topic(_VOLATILE.sub(" ", error)) - _COMMONPLACE) > 1 and "assert" not in error.lower()
+    )
+
+
+def _could_be_retold(summary: ProblemSummary, text: str, agreement: float) -> bool:
+    """One error has many causes. In doubt it is another: a second doc loses less than a skip."""
+    blamed = identifiers(_explanation(summary)) - identifiers(f"{summary.title} {_error(summary)}")
+    if blamed and not blamed & identifiers(text):
+        return False
+    files = [name for name in summary.components if _FILE_NAME.match(name) or "/" in name]
+    if any(re.search(rf"(?<![\w/.-]){re.escape(name)}(?!\w)", text) for name in files):
+        return True
+    return agreement >= (MOST_WORDS if files else SOME_WORDS)
 
 
 def _is_about(error: str, candidate: Candidate) -> bool:
@@ -96,8 +118,9 @@ def _closeness(summary: ProblemSummary, candidate: Candidate) -> float:
         if len(name) > 7 and not name.endswith(("Error", "Exception"))
     }
     same_file = any("/" in component and component in text for component in summary.components)
+    error = _error(summary)
     return (
-        0.6 * _quotes_error(summary, candidate)
+        (1.0 if error and _is_about(error, candidate) else 0.6 * _quotes_error(summary, candidate))
         + 0.3 * same_file
         + 0.2 * min(2, len(names))
         + (min(1.0, 1.2 * coverage(theirs, mine)) if len(mine & theirs) >= 2 else 0.0)

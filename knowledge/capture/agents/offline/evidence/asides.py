@@ -22,8 +22,8 @@ _OFFERS_ADVICE = re.compile(r"(?i)\b(?:prevent|avoid|recommend)\w*[^.]{0,40}:$")
 _RECALLS = re.compile(r"(?i)(?:same|'s) lesson")
 _URGES = re.compile(rf"(?i)^\W*(?:{BASE}|run|check|test|don't|do not|always|never) |\bshould\b")
 _PURPOSE = re.compile(
-    r"^(?:To (?:prevent|avoid) (?:this|that|it)(?: in (?:the )?future)?|In (?:the )?future"
-    r"|Going forward|From now on|Next time), "
+    r"^(?:To (?:prevent|avoid|catch) (?:this|that|it)(?: in (?:the )?future| sooner| earlier)?"
+    r"|In (?:the )?future|Going forward|From now on|Next time|As a (?:general )?rule|In general), "
 )
 _FIXED = re.compile(r"(?:Fixed|Resolved) (?:the |an? )?(.{15,90}?)(?: by | in `|:|\.$| [—–-] |$)")
 

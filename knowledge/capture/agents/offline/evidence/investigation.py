@@ -27,13 +27,14 @@ from knowledge.capture.agents.offline.evidence.symptoms import find_symptom
 from knowledge.capture.agents.offline.evidence.verification import find_verification
 from knowledge.capture.agents.offline.language import cues
 from knowledge.capture.agents.offline.language.passages import Passage
-from knowledge.capture.agents.offline.language.words import identifiers
+from knowledge.capture.agents.offline.language.words import coverage, identifiers, topic
 from knowledge.capture.transcripts.conversation import Entry
 
 _CLAIM = re.compile(
     r"I(?:'ve| have)? (?:now )?(?:fixed|updated|changed|added|removed|replaced|patched) .*(?:`"
     r"|\.\w{1,4}\b)"
 )
+_CREDITS_OFFER = re.compile(r"(?i)\b(?:your?|suggest\w+|(?:the|that|this) (?:change|fix|patch))\b")
 NO_PROBLEM = (
     "The conversation reports no problem: it holds questions, a review or work on a feature. "
     "If a problem was solved along the way, name it in a hint."
@@ -127,8 +128,8 @@ def _what_held(episode: Episode, rounds: list[Round]) -> tuple[Round, Remedy, in
         ):
             return last, own.remedy, prompt.id - 1
         offered = Round([entry for entry in last.entries if entry.id < prompt.id]).proposal
-        if offered and prompts.confirms(prompt):
-            return last, proposed_remedy(offered), offered.id
+        if prompts.confirms(prompt) and (confirmed := _confirmed_fix(prompt, offered)):
+            return last, *confirmed
     if not episode.of_kind("edit") and episode.strength > 1:
         for reply in filter(_claims_fix, last.replies[-1:]):
             return last, proposed_remedy(reply), reply.id
@@ -139,6 +140,23 @@ def _own_fix(prompt: Entry) -> Findings | None:
     """The person found the fix without help, and says that it worked."""
     story = read_story(prompt)
     return story if story and story.verification.verified else None
+
+
+def _confirmed_fix(prompt: Entry, offered: Entry | None) -> tuple[Remedy, int] | None:
+    """The fix that was offered, unless the person says that they did something else."""
+    story = read_story(prompt, is_sequel=True)
+    if story and not (offered and _takes_up(offered, prompt, story.remedy)):
+        return story.remedy, prompt.id - 1
+    return (proposed_remedy(offered), offered.id) if offered else None
+
+
+def _takes_up(offered: Entry, prompt: Entry, remedy: Remedy) -> bool:
+    done = topic(" ".join(note.text for note in remedy.notes))
+    return (
+        len(done) < 3
+        or coverage(done, topic(offered.text)) >= 0.2
+        or bool(_CREDITS_OFFER.search(prompt.text))
+    )
 
 
 def _claims_fix(reply: Entry) -> bool:

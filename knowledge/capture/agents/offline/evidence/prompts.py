@@ -129,8 +129,10 @@ def _announced_output(prompt: Entry) -> Failure | None:
         intro, output = prompt.text.partition("```")[0], snippets[0].text
     else:
         intro, _, output = prompt.text.partition("\n")
-        if output.count("\n") > 6 or not re.search(
-            r"(?i)\b(?:this|these|following)\b.*: *$", intro[:500]
+        points_at_it = re.search(r"(?i)\b(?:this|these|following)\b", intro[:500])
+        is_log = re.match(r"\s*[a-z/]\S*(?: \S+){0,3}: \S", output[:MAX_LINE])
+        if output.count("\n") > 6 or not (
+            intro.rstrip().endswith(":") and (points_at_it or is_log)
         ):
             return None
     lines = output.strip().split("\n\n")[0].split("```")[0].splitlines()[:6]
@@ -224,7 +226,7 @@ def is_observation(prompt: Entry) -> bool:
     """It opens by stating how things are, which to an adviser usually means that they are wrong."""
     first = next(iter(_opening(prompt)), "")
     asks = re.match(r"(?i)how|what|which|can|could|should|is|are|do|I (?:want|need)|thanks", first)
-    return len(first.split()) > 4 and not asks and not is_request(prompt)
+    return len(first.split()) > 4 and not (asks or is_request(prompt) or confirms(prompt))
 
 
 def is_go_ahead(prompt: Entry) -> bool:
@@ -245,6 +247,7 @@ def confirms(prompt: Entry) -> bool:
     return not still_failing(prompt) and any(
         cues.CONFIRMATION.search(text)
         and not text.endswith("?")
+        and not cues.TROUBLE_SHOWS.search(text)
         and not re.search(r"(?i)\b(?:if|whether|until|sure|before|should|not|locally)\b", text)
         for text in _opening(prompt)[:3]
     )

@@ -96,6 +96,10 @@ def proposed_remedy(proposal: Entry) -> Remedy:
         p for p in said if p.text.endswith(":") and any(s.block == p.block + 1 for s in snippets)
     ]
     notes = _fix_sentences(said) or [p for p in statements(introducing) if len(topic(p.text)) > 2]
+    if not notes and not snippets:
+        # "Set it to 60" is too slight to stand alone, so the sentence before it comes along.
+        orders = [i for i, p in enumerate(said) if tells_of_fix(p)]
+        notes = list(statements(said[max(0, orders[0] - 1) : orders[0] + 1])) if orders else []
     return Remedy(notes=within(notes, MAX_NOTES), snippets=snippets[:MAX_SNIPPETS])
 
 

@@ -27,7 +27,7 @@ Role = Literal["symptom", "attempt", "cause", "fix", "proof", "advice", "open"]
 
 _TRIED = any_of(
     r"tried|attempted|at first|(?:first|initially) (?:thought|suspected|assumed|blamed)"
-    r"|red herring",
+    r"|red herring|(?:I|we) (?:suspected|blamed)(?!.* right\b)",
     r"(?:did(?:n['’]t| not)|does(?:n['’]t| not)) (?:help|fix|solve|change anything)|dead end"
     r"|neither",
     r"(?:made|had) no (?:difference|effect)|no luck|did nothing|changed nothing|made it worse"
@@ -42,7 +42,7 @@ _OPEN = any_of(
 )
 _CHANGED = re.compile(
     rf"(?i)\b(?:I|we)(?:['’]ve| have)?(?: \w+)? (?:{PAST}|ran|(?!noticed|realized|realised|looked"
-    rf"|checked|started|wanted|suspected|discovered|expected|needed)\w{{3,}}ed)\b"
+    rf"|checked|started|wanted|suspected|discovered|expected|needed|verified|confirmed)\w{{3,}}ed)\b"
     rf"|^(?:after|once) (?:{GERUND})"
 )
 _JOINT = re.compile(
@@ -55,15 +55,17 @@ _WORKED = re.compile(
     r"|\bnow (?:stays|takes|finishes|completes)\b"
     r"|brought (?:it|that|the \w+) down|(?:go|went) away"
 )
-_OUTCOME = re.compile(r"(?:That|It|This|Neither|No|Still|Same|Nothing)\b")
+_OUTCOME = re.compile(r"(?:That|It|This|Neither|No|Still|Same|Nothing|Did(?:n['’]t| not))\b")
 _SMALL_TALK = re.compile(r"(?i)(?:I |we )?(?:spent|lost|wasted|burned) [^`]{,50}$")
 _DISCOVERED = re.compile(r"(?i)(?:I|we) (?:\w+ )?(?:found|reali[sz]ed|discovered) ")
-_EVER_SINCE = any_of(r"since\W*$|since then|after that|(?:is|are) back to|no longer")
+_EVER_SINCE = any_of(
+    r"since\W*$|since then|after that|(?:is|are) back to|no longer|in a row|confirmed"
+)
 
 
-def read_story(prompt: Entry) -> Findings | None:
-    """The findings, if the text tells of a problem and of a fix that was made."""
-    told = _with_cause(_assign_roles(_clauses(prompt)))
+def read_story(prompt: Entry, *, is_sequel: bool = False) -> Findings | None:
+    """The findings, if the text tells of a fix made. A sequel need not name the problem."""
+    told = _with_cause(_assign_roles(_clauses(prompt), is_sequel=is_sequel))
 
     def parts(role: Role) -> list[Passage]:
         return [
@@ -76,7 +78,8 @@ def read_story(prompt: Entry) -> Findings | None:
     troubled = (
         failure or parts("cause") or cues.BREAKAGE.search(start) or cues.TELLS_FIX.search(start)
     )
-    if not fixes or not troubled or (told[-1][1] == "open" and not parts("proof")):
+    left_open = told and told[-1][1] == "open" and not parts("proof")
+    if not fixes or not (troubled or is_sequel) or left_open:
         return None
     snippets = [
         snippet
@@ -111,15 +114,26 @@ def _clauses(prompt: Entry) -> list[Passage]:
     return [
         replace(passage, text=clause)
         for passage in prompts.own_words(prompt)[:200]
-        for clause in _JOINT.split(passage.text)
+        for joined in _JOINT.split(passage.text)
+        for clause in _split_off_outcome(joined)
     ]
 
 
-def _assign_roles(passages: list[Passage]) -> list[tuple[Passage, Role]]:
+def _split_off_outcome(clause: str) -> list[str]:
+    """In "I pinned it and it builds now", the second half is proof and no part of the fix."""
+    halves = re.fullmatch(r"(.+\w)(?:,? and|;) (.+)", clause)
+    if halves and _CHANGED.search(halves[1]) and cues.CONFIRMATION.search(halves[2]):
+        is_more_work = cues.DID_CHANGE.match(halves[2]) or cues.TELLS_FIX.search(halves[2])
+        return [clause] if is_more_work or halves[1].count("`") % 2 else list(halves.groups())
+    return [clause]
+
+
+def _assign_roles(passages: list[Passage], *, is_sequel: bool) -> list[tuple[Passage, Role]]:
     """A sentence with no cue of its own carries on with what the one before it was doing."""
     told: list[tuple[Passage, Role]] = []
     for index, passage in enumerate(passages):
-        seen = [role for _, role in told]
+        seen: list[Role] = ["symptom"] if is_sequel else []
+        seen += [role for _, role in told]
         following = passages[index + 1].text if index + 1 < len(passages) else ""
         role = _headed_role(passage.heading) or _cued_role(
             without_code(passage.text), seen, following
@@ -209,7 +223,11 @@ def _later_role(text: str, seen: list[Role], following: str) -> Role | None:
 def _attempts(passages: list[Passage]) -> list[Attempt]:
     attempts: list[Attempt] = []
     for passage in passages:
-        text = as_sentence(re.sub(r"^(?:I|We) (?:first |also |then )?(?=tried)", "", passage.text))
+        text = as_sentence(
+            re.sub(
+                r"^(?:I|We) (?:first |also |then )?(?=tried|suspected|assumed)", "", passage.text
+            )
+        )
         if attempts and not passage.bullet and _OUTCOME.match(text):
             attempts[-1] = replace(attempts[-1], result=f"{attempts[-1].result} {text}".strip())
         else:

@@ -48,7 +48,12 @@ def _adds_to(text: str, failure: Failure) -> bool:
     points_at_it = re.search(r"(?i)th(?:is|ese) errors?\W*$", text) or (
         len(text) > 220 and failure.headline[:60] in text
     )
-    return bool(telling) and not points_at_it and len(topic(text) - topic(failure.quote)) > 3
+    is_the_error = text.lower() in failure.quote.lower()
+    return (
+        bool(telling)
+        and not (points_at_it or is_the_error)
+        and len(topic(text) - topic(failure.quote)) > 3
+    )
 
 
 def _first_failure(episode: Episode) -> tuple[Entry, Failure] | None:

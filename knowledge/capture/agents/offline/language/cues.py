@@ -7,6 +7,7 @@ from knowledge.capture.agents.offline.language.words import any_of
 
 _NOT = r"(?:do|does|did|is|are|was|were|wo|ca|has|have|could)(?:n['’]?t| not)"
 _PRAISE = r"(?:perfect|brilliant|awesome|excellent|great|nice|bingo|sweet|yep|yes|yup|thanks)"
+_TROUBLE = r"(?:error|problem|issue|warning|crash|bug)(?:e?s)?"
 
 BREAKAGE = any_of(
     r"fail(?:s|ed|ing|ures?)?|broken?|breaks|breaking(?! change)|crash\w*|bugs?|regress\w+|flak\w+",
@@ -26,6 +27,8 @@ BREAKAGE = any_of(
     r"|duplicated|never (?:stops|ends|finishes|returns)|(?:finds|does|shows|returns) nothing",
     r"(?:days?|hours?) (?:too )?(?:early|late|off|behind|ahead)",
     r"(?:is|are|was|were|goes|comes? back) (?:missing|blank|empty|lost|ignored)|twice",
+    r"too (?:large|big|small|high|low|many)|disconnects|loses|(?:connection|request)s? drops?"
+    r"|(?:has|have) stopped|disappear\w*|flicker\w*|(?:return|serv|show)\w+ stale",
 )
 ODDITY = any_of(
     rf"{_NOT}|cannot|never|instead of|even (?:though|when|if)|but|only|always|missing"
@@ -41,6 +44,12 @@ STILL_FAILING = any_of(
     r"no (?:luck|change|difference|effect|dice)|nothing (?:obvious|changed)|persists?"
     r"|made it worse",
     r"(?:fails|failed|failing|broke|broken|happened) again|now (?:i get|i'm getting|it fails)",
+    r"(?:worked|helped|fixed it|went away|fine)(?: \w+){0,5},? (?:but|then|until)"
+    r"(?: \S+){1,6} (?:again|back|returned)",
+    rf"(?:{_TROUBLE}|it)(?:['’]s| is| are| came| comes) back(?! to| up)"
+    r"|(?:showed up|appeared) again|spoke too soon",
+    r"(?:stayed|remained) (?:wrong|broken|slow|red|empty|the same)"
+    r"|it(?:['’]s| is) the same(?=\W*$)",
 )
 CONFIRMATION = any_of(
     r"(?:that|this|it)(?: \w+)? (?:worked|works|fixed|solved|did it|did the trick|was it|helped)",
@@ -55,6 +64,17 @@ CONFIRMATION = any_of(
     rf"^{_PRAISE}\W+(?:just|only|no)(?: [\w-]+){{1,6}} now\W*$",
     r"(?:(?:have|has)n['’]?t (?:seen|had|happened|crashed|failed|come)|no \w+)(?: \w+){0,4} since"
     r"(?=\W*$)|(?:that|this|it) (?:sorted|cured|nailed|resolved) it|back to normal|back up now",
+    r"(?:stays?|match(?:es)?|shows? up|appears?|arrives?|(?:go|come)e?s? through|succeeds?|saves?"
+    r"|completes?|finish(?:es)?|connects?|resolves?|deploys?|installs?|(?:up|down)?loads?|renders?"
+    r"|updates?|refresh(?:es)?|opens?|starts?)"
+    r"(?:(?: \w+){0,4} (?:now|as expected)| fine)(?=\W*$|,)|stayed (?:up|stable|connected|green)",
+    r"showed up|(?:(?:went|came) through|succeeded)(?=(?: now| this time)?\W*$|,)",
+    r"(?:ran|run|runs) (?:fine|clean(?:ly)?)(?! (?:on|when|yesterday|in|with|until))",
+)
+# The same verbs that tell of a good outcome tell of a bad one when this is their subject.
+TROUBLE_SHOWS = any_of(
+    rf"(?:{_TROUBLE}|exceptions?|[45]\d\ds?|(?:another|new) \w+) "
+    r"(?:show(?:ed|s)? up|appears?|stays?|comes? through|opens?|starts?)"
 )
 NAMES_CAUSE = any_of(
     r"root cause|caused by|culprit|due to|stems from|comes from|the (?:\w+ )?(?:cause|reason)",
@@ -63,7 +83,7 @@ NAMES_CAUSE = any_of(
     r"error(?: message)? (?:indicates|suggests|means|occurs|happens)|turn(?:s|ed) out",
     r"(?:that|this|which)(?:['’]s| is| was) why|found (?:a|the) (?:\w+ )?(?:bug|weakness|issue"
     r"|problem)|(?:that|this) (?:happens|occurs) when",
-    r"(?:was|were) the (?:problem|issue)(?=[.!:])",
+    r"(?:was|were) the (?:problem|issue)(?=[.!:])|it was(?: \S+){1,6} all along",
 )
 ONLY_A_PLACE = re.compile(r"The \w+ is (?:in|at|on) `[^`]+`\W*")
 EXPLAINS = any_of(
@@ -95,6 +115,9 @@ ADVICE = any_of(
     r"best practice|keep in mind|rule of thumb|^if you (?:need|want|ever|add|change)|lesson",
     r"a (?:better|proper|long-term|permanent) (?:fix|solution)"
     r"|so (?:it|this) (?:can't|cannot) recur",
+    r"as a (?:general )?rule|^in general|to catch (?:this|it|these)"
+    r"|(?:would|will) (?:have )?(?:catch|caught|prevent(?:ed)?) (?:this|it|that)",
+    r"^any(?: [\w-]+){1,10} (?:needs|must|should)",
 )
 INSTRUMENTS = any_of(
     r"debug(?:ging)? (?:\w+ )?(?:log\w*|output|prints?|code|statements?|lines?|info\w*)",

@@ -87,7 +87,11 @@ def clip(text: str, limit: int) -> str:
 
 def capitalise(text: str) -> str:
     """Raise the first letter, unless the first word is a name from code."""
-    return text[0].upper() + text[1:] if re.match(r"[a-z][a-z']*(?:[ ,]|$)", text) else text
+    return (
+        text[0].upper() + text[1:]
+        if re.match(r"[a-z][a-z']*(?:-(?:in|out|up|on|off))?(?:[ ,]|$)", text)
+        else text
+    )
 
 
 def as_sentence(text: str) -> str:

@@ -25,7 +25,12 @@ _OPENER = re.compile(
     r"|(?:it )?turn(?:s|ed) out,? (?:that )?"
     r"|(?:looking at|based on|after (?:looking|reviewing|examining)) [^,]{1,70}(?:,| [—–-]) "
     r"|(?:hey|hi|ok(?:ay)?) (?=so |my |the )|(?:post-?mortem|til|fyi|psa|bug): *"
+    r"|(?:(?:quick )?note|heads[- ]up|for (?:the record|future reference))"
+    r"(?: (?:for|to) [\w ]{1,40})?: *"
+    r"|it was [\w ]{1,40} all along: *"
     r"|\((?:low|medium|high)\) "
+    r"|(?:eventually|in the end|after (?:some|much|a lot of|more) digging),? "
+    r"|(?:first|then|next|finally) (?=(?:i|we) )"
     r"|(?:but|and|so|now) (?!that\b))+",
     re.IGNORECASE,
 )
@@ -43,6 +48,7 @@ _REWORDINGS = (
         ),
         "",
     ),
+    (re.compile(r"(?<=\S) currently(?= \w+s )"), ""),
     (re.compile(r"(?<![\w`/-])(?:your|my|our)(?= (?!own))"), "the"),
     (
         re.compile(
@@ -80,6 +86,7 @@ _INTENT = re.compile(
     rf"(?:fix (?:this|it|that)(?: \w+)? by )?({BASE}|{GERUND}|run|running) (.+)",
     re.IGNORECASE,
 )
+_TRIAL = re.compile(r"(?i)try (?:(?!check|look|read|print|logg|ask|search)\w+ing |`)")
 _SAYS_NOTHING = topic(
     "accordingly both case change code correctly file function handle implementing list method "
     "properly remaining scenario start task test todo two"
@@ -120,7 +127,7 @@ def instruction(sentence: str) -> str:
     """The change that the sentence announces, as an order: "I'll pin it" gives "Pin it"."""
     match = _INTENT.search(_OPENER.sub("", sentence.replace("’", "'")))
     if not match or _EMPTY_OBJECT.match(match[2]) or sentence.startswith("If "):
-        return ""
+        return statement(sentence) if _TRIAL.match(reword(sentence)) else ""
     verb = BASE_OF.get(match[1].lower(), "run")
     if "`" not in match[2] and (verb == "run" or len(topic(match[2]) - _SAYS_NOTHING) < 1):
         return ""

@@ -29,10 +29,8 @@ def opening_section(findings: Findings, title: str, cause: list[Passage]) -> Sec
         effect = ""
     if says_the_same(why, title) or says_the_same(why, effect):
         why = ""
-    if why and not effect and _as_reason(why) == why:
-        effect = _gist(findings.symptom.report)  # A bare cause would follow from nothing.
-        effect = "" if says_the_same(why, effect) else effect
-    told = " ".join(as_sentence(text) for text in (effect, _as_reason(why)) if text)
+    reason = _as_reason(why) if effect else _as_cause(why)
+    told = " ".join(as_sentence(text) for text in (effect, reason) if text)
     sources = [*findings.symptom.sources, *(passage.source for passage in cause)]
     return section(inert(told and f"{told} {_place(findings, told)}".strip()), sources)
 
@@ -43,6 +41,13 @@ def _as_reason(cause: str) -> str:
     if not start or "because" in cause or cues.NAMES_CAUSE.search(cause):
         return cause
     return f"This happened because {start[0].lower()}{cause[start.end() :]}"
+
+
+def _as_cause(cause: str) -> str:
+    """Marked as the cause, where only the title comes before it."""
+    if not cause or "because" in cause or cues.NAMES_CAUSE.search(cause):
+        return cause
+    return "The cause: " + re.sub(r"^(?:The|An?|One|Each|Every) ", lambda s: s[0].lower(), cause)
 
 
 def _effect(findings: Findings, title: str) -> str:
@@ -74,6 +79,9 @@ def _gist(passages: list[Passage]) -> str:
 
 def _place(findings: Findings, told: str) -> str:
     paths = [path for path in findings.paths if not is_test(path)] or findings.paths
+    commands = [snippet.text for snippet in findings.remedy.snippets if snippet.language == "sh"]
+    if not paths and len(commands) == 1 and re.fullmatch(r".{1,70}", commands[0]):
+        return f"The fix is to run {code(commands[0])}."
     if not paths or len(paths) > 2 or paths[0] in told:
         return ""
     return f"The fix is in {listed([code(path) for path in paths])}."

@@ -33,6 +33,15 @@ _PREAMBLE = re.compile(
     r"|the|an?|then|\((?:low|medium|high)\)|(?:bug|minor)(?::| -)|I (?:get|got|see|am getting)"
     r"|I['’]m (?:getting|seeing)) +"
 )
+# What makes a report a piece of narration: who saw it, since when, and "has been".
+_NARRATION = re.compile(
+    r"(?i)^(?:some |our )?(?:users|customers|people|guests|clients|visitors)(?: (?:in|on)(?: \w+)"
+    r"{1,2})? (?:see|saw|(?:are|were) seeing|report(?:ed)? that) "
+    r"(?:their |the |an? )?(?=(?:\S+ ){4})"
+    r"|\b(?:suddenly |just )?(?:started|began|keeps?|kept|(?:has|have|had) been) (?=\w{2,}ing\b)"
+    r"|,? (?:since |as of )?(?:yesterday|today|this morning|last (?:night|week))\W*$"
+    r"| since \w+day\W*$| all of a sudden|\bsuddenly "
+)
 # These run everything, so their name says nothing about the problem.
 _RUNNER = re.compile(r"(?:go|cargo|npm|yarn|pnpm|make|mise)(?: run)? test\S*|pytest|jest")
 _VAGUE = topic("unit test lint build ci main branch code")
@@ -69,7 +78,7 @@ def write_title(findings: Findings, hint: str) -> str:
         return _fit(clear[-1]) if clear else by_error
     # A cause says how the code works, which is seldom how anyone would name the problem.
     causes = {
-        phrase: aptness - 0.6 for phrase, aptness in _phrases(findings.cause[:3], hint).items()
+        phrase: aptness - 0.8 for phrase, aptness in _phrases(findings.cause[:3], hint).items()
     }
     options = causes | reported
     if len(topic(heading := plain(findings.heading)) - _VAGUE) > 1 and not _COUNTS.match(heading):
@@ -188,7 +197,7 @@ def _main_clause(sentence: str) -> str:
 
 
 def _fit(text: str) -> str:
-    text = _LONG_PATH.sub(r"\1", text).rstrip(".:,; ")
+    text = _NARRATION.sub("", _LONG_PATH.sub(r"\1", text)).rstrip(".:,; ")
     if len(text) > MAX_TITLE:
         words = text[: MAX_TITLE + 1].split()[:-1] or [text[:MAX_TITLE]]
         while len(words) > 1 and words[-1].lower() in STOP_WORDS:

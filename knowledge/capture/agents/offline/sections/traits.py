@@ -63,13 +63,15 @@ def find_traits(findings: Findings) -> Traits:
 def _yields_general_rule(findings: Findings) -> bool:
     """A well-known trap, a library that misleads, or a rule that someone stated for all code."""
     cause = " ".join(passage.text for passage in findings.cause)
-    if not cause or not (findings.remedy.changes or findings.remedy.snippets):
+    if not cause:
+        return False
+    if any(_FOR_ALL_CODE.match(advice) for advice in findings.advice):
+        return True
+    if not (findings.remedy.changes or findings.remedy.snippets):
         return False
     error = findings.symptom.failure.headline if findings.symptom.failure else ""
-    return (
-        any(fault.is_general for fault in faults_in(f"{error} {cause}"))
-        or bool(TECHNOLOGY.search(cause) and _TRAP.search(cause))
-        or any(_FOR_ALL_CODE.match(advice) for advice in findings.advice)
+    return any(fault.is_general for fault in faults_in(f"{error} {cause}")) or bool(
+        TECHNOLOGY.search(cause) and _TRAP.search(cause)
     )
 
 

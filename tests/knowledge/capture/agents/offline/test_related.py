@@ -81,3 +81,32 @@ def test_a_neighbouring_doc_is_linked():
     )
 
     assert relate(solved(), doc) == [False]
+
+
+def locked_out(cause, path):
+    return [
+        user("sqlite3.OperationalError: database is locked during checkpoint"),
+        reply(f"The problem is that {cause}."),
+        edit(path, "@@\n+connection.close()"),
+    ]
+
+
+IMPORTER = locked_out("the nightly importer holds one transaction for hours", "jobs/importer.py")
+
+
+def test_the_same_error_with_another_cause_in_another_file_is_only_related():
+    backup = locked_out("the backup copies pages over a slow network mount", "ops/backup.py")
+
+    assert relate(backup, doc_of(IMPORTER)) == [False]
+
+
+def test_the_same_error_blamed_on_other_code_in_the_same_file_is_only_related():
+    other = locked_out("`count_rows` leaves its cursor open", "jobs/importer.py")
+
+    assert relate(other, doc_of(IMPORTER)) == [False]
+
+
+def test_the_same_error_and_cause_mended_in_another_file_is_the_same_problem():
+    again = locked_out("the importer holds a single transaction for hours", "jobs/batches.py")
+
+    assert relate(again, doc_of(IMPORTER)) == [True]
