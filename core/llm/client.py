@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.llm.exchange import Reply, Request
 from core.llm.failures import ModelFailed
+from core.llm.limits import DEFAULT_LIMITS, Limits
 from core.llm.schema import strict_schema
 
 __all__ = ["LanguageModel", "ModelFailed", "parse_spec"]
@@ -48,22 +49,26 @@ class LanguageModel:
         self.output_tokens = 0
         self._totals_lock = threading.Lock()
 
-    def ask(self, instructions: str, prompt: str, schema: type[T]) -> T:
+    def ask(
+        self, instructions: str, prompt: str, schema: type[T], limits: Limits = DEFAULT_LIMITS
+    ) -> T:
         """Raises ModelFailed. Untrusted text belongs in `prompt`, inside a fence."""
         try:
-            return self._attempt(instructions, prompt, schema)
+            return self._attempt(instructions, prompt, schema, limits)
         except ValidationError as error:
             correction = (
                 f"Your last answer was discarded as malformed ({_faults(error)}). "
                 "Answer again, with only a JSON object that fits the schema."
             )
         try:
-            return self._attempt(instructions, f"{prompt}\n\n{correction}", schema)
+            return self._attempt(instructions, f"{prompt}\n\n{correction}", schema, limits)
         except ValidationError as error:
             raise ModelFailed(f"The model's answer was malformed twice: {_faults(error)}") from None
 
-    def _attempt(self, instructions: str, prompt: str, schema: type[T]) -> T:
-        request = Request(self.name, instructions, prompt, strict_schema(schema), self.timeout)
+    def _attempt(self, instructions: str, prompt: str, schema: type[T], limits: Limits) -> T:
+        request = Request(
+            self.name, instructions, prompt, strict_schema(schema, limits), self.timeout
+        )
         reply: Reply = import_module(PROVIDERS[self.provider]).send(request)
         with self._totals_lock:
             self.input_tokens += reply.input_tokens

@@ -4,6 +4,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import ModelFieldsSchema
 
+from core.llm.limits import DEFAULT_LIMITS, Limits
+
 
 class _StrictSchema(GenerateJsonSchema):
     """OpenAI wants closed objects, every field required, and nothing beside a `$ref`."""
@@ -24,5 +26,9 @@ def _plain(field: JsonSchemaValue) -> JsonSchemaValue:
     return {key: value for key, value in field.items() if key not in ("default", "title")}
 
 
-def strict_schema(model: type[BaseModel]) -> JsonSchemaValue:
-    return model.model_json_schema(schema_generator=_StrictSchema)
+def strict_schema(model: type[BaseModel], limits: Limits = DEFAULT_LIMITS) -> JsonSchemaValue:
+    schema = model.model_json_schema(schema_generator=_StrictSchema)
+    for definition in (schema, *schema.get("$defs", {}).values()):
+        fields = definition.get("properties", {})
+        fields.update({name: limits.applied(name, field) for name, field in fields.items()})
+    return schema

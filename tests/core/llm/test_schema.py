@@ -24,7 +24,8 @@ def test_every_object_is_closed_and_requires_all_its_fields():
 def test_defaults_go_and_descriptions_stay():
     title = strict_schema(Book)["properties"]["title"]
 
-    assert title == {"type": "string", "description": "As printed."}
+    assert title["description"] == "As printed."
+    assert "default" not in title
 
 
 def test_a_reference_stands_alone():

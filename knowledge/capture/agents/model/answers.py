@@ -16,8 +16,6 @@ from knowledge.capture.agents.contract import (
 from knowledge.capture.agents.model import schemas
 from knowledge.capture.transcripts.conversation import Conversation
 
-MAX_TAGS = 6
-
 _URL = re.compile(r"""https?://[^\s<>()\[\]"'`]+""")
 
 
@@ -36,7 +34,7 @@ def checked_analysis(analysis: Analysis, excerpt: Conversation) -> Analysis:
             "context": _with_real_sources(analysis.context, excerpt),
             "symptoms": _distinct(analysis.symptoms),
             "components": _distinct(analysis.components),
-            "tags": _distinct(analysis.tags)[:MAX_TAGS],
+            "tags": _distinct(analysis.tags)[: schemas.MAX_TAGS],
             "references": [url for url in _distinct(analysis.references) if url in mentioned],
         }
     )

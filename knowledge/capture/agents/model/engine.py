@@ -77,6 +77,6 @@ class ModelEngine:
         hints = [fence(clip(hint, HINT_CHARS), "hint")] if hint.strip() else []
         message = "\n\n".join([*blocks, *hints, prompt.task])
         try:
-            return self.model.ask(prompt.instructions, message, schema)
+            return self.model.ask(prompt.instructions, message, schema, prompt.limits)
         except ModelFailed as failure:
             raise AgentFailed(str(failure)) from failure

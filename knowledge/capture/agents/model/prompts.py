@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+from core.llm.limits import DEFAULT_LIMITS, Limits
+from knowledge.capture.agents.model import schemas
+
 
 class Prompt(NamedTuple):
     instructions: str
     task: str  # Repeated after the fenced data, so that the last word is ours.
+    limits: Limits = DEFAULT_LIMITS
 
 
 _COMMON = """\
@@ -49,6 +53,7 @@ doc to explain. Memory is scarce.
 - traits: set only those that the conversation supports. Fill version_caveat only when the \
 problem is tied to a named version or external API.""",
     "Now analyze the problem in the conversation.",
+    schemas.ANALYSIS_LIMITS,
 )
 
 EXTRACT = Prompt(
@@ -75,6 +80,7 @@ person confirmed it. The assistant's own claim is not evidence.
 Sections are Markdown, with no title of their own and no heading above ###. Keep the three under \
 100 lines together; leave out routine exploration and unrelated changes.""",
     "Now decide whether a problem was solved in the conversation and, if so, extract the solution.",
+    schemas.EXTRACTION_LIMITS,
 )
 
 RELATE = Prompt(
@@ -105,6 +111,7 @@ more tests".
 `key` is two to five words, `explanation` one sentence on what to do and why, and `snippet` one \
 line of code from the findings, or empty. No Markdown in `key` or `snippet`.""",
     "Now write the checklist and the memory bullets.",
+    schemas.PREVENTION_LIMITS,
 )
 
 CLASSIFY = Prompt(

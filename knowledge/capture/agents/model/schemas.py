@@ -10,6 +10,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field, JsonValue, create_model, model_validator
 
+from core.llm.limits import Limits
 from knowledge.capture.agents.contract import (
     MAX_PREVENTION_ITEMS,
     Classification,
@@ -18,6 +19,25 @@ from knowledge.capture.agents.contract import (
 )
 
 MAX_MEMORY_BULLETS = 3
+MAX_TAGS = 6
+
+# Looser than the prompts ask, because a text that reaches its limit is cut in mid-word.
+ANALYSIS_LIMITS = Limits(
+    chars={
+        "problem_type": 40,
+        "title": 120,
+        "markdown": 1_000,
+        "symptoms": 300,
+        "components": 200,
+        "tags": 40,
+        "references": 200,
+        "version_caveat": 200,
+    },
+    items={"symptoms": 5, "tags": MAX_TAGS, "references": 5},
+)
+# A section may hold a long diff, and half a diff is worse than a failed call.
+EXTRACTION_LIMITS = Limits(chars={"markdown": None})
+PREVENTION_LIMITS = Limits(chars={"key": 60})
 
 _SLUG = "^[a-z0-9-]{0,50}$"
 

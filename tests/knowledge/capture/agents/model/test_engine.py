@@ -142,6 +142,24 @@ def test_the_classifier_is_held_to_the_projects_categories(engine, model_server)
     assert request.schema["properties"]["category"]["enum"] == ["workflow", "data-imports", ""]
 
 
+def test_the_analyzers_texts_and_lists_are_bounded(model_server):
+    model_server.answer(ANALYSIS)
+
+    ModelEngine(LanguageModel("openai:test", timeout=30)).analyze(EXCERPT, "")
+
+    [request] = model_server.requests
+    assert request.schema["properties"]["symptoms"]["maxItems"] == 5
+    assert request.schema["$defs"]["Section"]["properties"]["markdown"]["maxLength"] == 1_000
+
+
+def test_a_long_fix_is_neither_limited_nor_cut(engine, model_server):
+    fix = Section(markdown="+line\n" * 1_000 + "Verified.")
+    model_server.answer(changed(EXTRACTION, solution=changed(SOLUTION, fix=fix)))
+
+    assert engine.extract(EXCERPT, "").fix == fix
+    assert "maxLength" not in str(model_server.requests[0].schema["$defs"]["Section"])
+
+
 def test_a_failed_call_fails_the_agent_with_its_cause(engine, model_server):
     model_server.on("Analysis", Error(401))
 
