@@ -46,13 +46,22 @@ def check_slug(slug: str) -> str:
 
 def slug_from(title: str) -> str:
     """As many whole words of the title as fit. Empty if it has none in Latin letters."""
-    slug = slugify(re.sub(r"[_./:]", " ", title))
-    return slug if len(slug) <= MAX_SLUG_LENGTH else slug[: MAX_SLUG_LENGTH + 1].rpartition("-")[0]
+    return _whole_words(slugify(re.sub(r"[_./:]", " ", title)), MAX_SLUG_LENGTH)
 
 
 def free_slug(slug: str, is_taken: Callable[[str], bool]) -> str:
     """The slug itself, or with the first suffix from -2 on that is not taken."""
     if not is_taken(slug):
         return slug
-    suffixed = (f"{slug[: MAX_SLUG_LENGTH - len(str(n)) - 1].rstrip('-')}-{n}" for n in count(2))
+    suffixed = (_with_suffix(slug, f"-{number}") for number in count(2))
     return next(candidate for candidate in suffixed if not is_taken(candidate))
+
+
+def _with_suffix(slug: str, suffix: str) -> str:
+    room = MAX_SLUG_LENGTH - len(suffix)
+    # Only a first word that is too long by itself is cut.
+    return (_whole_words(slug, room) or slug[:room]).rstrip("-") + suffix
+
+
+def _whole_words(slug: str, room: int) -> str:
+    return slug if len(slug) <= room else slug[: room + 1].rpartition("-")[0]

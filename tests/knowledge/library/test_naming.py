@@ -46,3 +46,9 @@ def test_a_title_gives_whole_words():
     title = "os.path.join drops the café's prefix when a later part is absolute"
 
     assert slug_from(title) == "os-path-join-drops-the-cafes-prefix-when-a-later"
+
+
+def test_a_suffix_takes_the_place_of_whole_words():
+    slug = "price-import-fails-on-csv-files-saved-by-excel-app"
+
+    assert free_slug(slug, {slug}.__contains__) == slug.removesuffix("app") + "2"
