@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import yaml
+from markdown_it import MarkdownIt
 from pydantic import BaseModel
 
 from knowledge.capture.agents.contract import (
@@ -20,6 +21,8 @@ from knowledge.capture.agents.contract import (
 UNAVAILABLE = "[Section unavailable — agent did not return output]"
 MAX_TITLE_LENGTH = 200
 NO_RELATED_DOCS = "No related docs were found."
+
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
 
 
 class Link(BaseModel):
@@ -51,7 +54,7 @@ class Part(NamedTuple):
 
     @property
     def markdown(self) -> str:
-        return "\n\n".join(filter(None, [self.heading, self.section.markdown.strip()]))
+        return "\n\n".join(filter(None, [self.heading, with_closed_fences(self.section.markdown)]))
 
 
 def assemble_draft(
@@ -111,7 +114,7 @@ def memory_title(draft: Draft) -> str:
 
 
 def memory_part(draft: Draft, doc_path: str | None) -> Part:
-    bullets = draft.memory.markdown.strip()
+    bullets = with_closed_fences(draft.memory.markdown)
     if doc_path:
         bullets += f"\n- See {code_span(doc_path)}"
     return Part(
@@ -141,6 +144,23 @@ def render_doc(draft: Draft, category: str) -> str:
     if draft.version_caveat:
         lines.append(f"version_caveat: {_quoted(draft.version_caveat)}")
     return "\n".join(["---", *lines, "---", "", render_parts(doc_parts(draft))])
+
+
+def with_closed_fences(markdown: str) -> str:
+    """A code fence left open would turn every later section into code."""
+    markdown = markdown.strip()
+    if "```" not in markdown and "~~~" not in markdown:
+        return markdown
+    lines = re.split(r"\r\n?|\n", markdown)
+    for token in reversed(_BLOCKS.parse(f"{markdown}\n")):
+        if token.type != "fence" or not token.map:
+            continue
+        start, end = token.map
+        if token.content.count("\n") == end - start - 1:  # No line is left to be the closing one.
+            # It closes inside the list item or quotation that it opened in.
+            indent = re.sub(r"[^>\t]", " ", lines[start].partition(token.markup)[0])
+            lines.insert(end, indent + token.markup)
+    return "\n".join(lines)
 
 
 def one_line(text: str) -> str:

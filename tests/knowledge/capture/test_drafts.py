@@ -1,11 +1,12 @@
 from datetime import date
 
+import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from knowledge.capture import drafts
-from knowledge.capture.agents.contract import MemoryBullet
+from knowledge.capture.agents.contract import MemoryBullet, Section
 from knowledge.capture.drafts import Link, assemble_draft
 from tests.model_answers import ANALYSIS, DIFF, PREVENTION, SOLUTION
 
@@ -60,3 +61,29 @@ def test_any_text_survives_the_frontmatter(title, components, caveat):
 
     assert (read["title"], read["components"]) == (draft.title, draft.components)
     assert read.get("version_caveat", "") == draft.version_caveat
+
+
+@pytest.mark.parametrize(
+    ("written", "closing"),
+    [
+        ("```python\nx = 1", "\n```"),
+        ("```", "\n```"),
+        ("````md\n```\ninner\n```", "\n````"),
+        ("~~~\nx\n```", "\n~~~"),
+        ("1. Run:\n   ```sh\n   make", "\n   ```"),
+        ("> ```\n> x", "\n> ```"),
+        ("```\nx\n```", ""),
+        ("```\n```", ""),
+        ("Use ```inline``` code.", ""),
+    ],
+)
+def test_a_fence_left_open_ends_with_its_section(written, closing):
+    draft = DRAFT.model_copy(update={"fix": Section(markdown=written)})
+
+    assert f"## Fix\n\n{written}{closing}\n\n## Prevention" in drafts.render_doc(draft, "workflow")
+
+
+def test_a_fence_left_open_in_memory_does_not_swallow_the_link():
+    draft = DRAFT.model_copy(update={"memory": Section(markdown="```\nx")})
+
+    assert drafts.memory_part(draft, "a.md").markdown.endswith("x\n```\n- See `a.md`")
