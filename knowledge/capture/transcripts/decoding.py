@@ -1,6 +1,7 @@
 """From uploaded bytes to text, refusing what is not text."""
 
 import re
+from typing import NamedTuple
 
 import webencodings
 
@@ -10,6 +11,7 @@ from .noise import plain
 MAX_BYTES = 100 * 1024 * 1024
 SAMPLE_CHARS = 8000
 MAX_GARBLED_SHARE = 0.1
+REPLACEMENT = "\ufffd"
 
 _GARBLED = re.compile("[\x00-\x06\x0e-\x1a\x1c-\x1f\ufffd]")
 _SIGNATURES = {
@@ -21,16 +23,32 @@ _SIGNATURES = {
 }
 
 
-def decode(data: bytes) -> str:
+class Decoded(NamedTuple):
+    text: str
+    warnings: list[str]
+
+
+def decode(data: bytes) -> Decoded:
     if len(data) > MAX_BYTES:
         raise UnreadableTranscript("The transcript is larger than 100 MB. Send its last part.")
     for kind, signatures in _SIGNATURES.items():
         if data.startswith(signatures):
             raise UnreadableTranscript(f"The file is {kind}. Send the conversation as plain text.")
-    text: str = webencodings.decode(data, "utf-8")[0]
+    text, encoding = webencodings.decode(data, "utf-8")
     sample = text[:SAMPLE_CHARS]
     if len(_GARBLED.findall(sample)) > len(sample) * MAX_GARBLED_SHARE:
         raise UnreadableTranscript("The file is binary, or text that is not saved as UTF-8.")
     if not text or text.isspace():
         raise UnreadableTranscript("The transcript is empty.")
-    return plain(text)
+    # A sound file can hold the replacement character itself, as in a command's output.
+    replaced = text.count(REPLACEMENT) - data.count(webencodings.encode(REPLACEMENT, encoding))
+    return Decoded(plain(text), [_replacement_warning(replaced)] if replaced > 0 else [])
+
+
+def _replacement_warning(count: int) -> str:
+    lost = "1 character was" if count == 1 else f"{count} characters were"
+    return (
+        f"The file is not valid UTF-8, so {lost} replaced by “{REPLACEMENT}”. It may have been "
+        "saved in another encoding, such as Windows-1252. Correct the text, or reject this and "
+        "send the file saved as UTF-8."
+    )

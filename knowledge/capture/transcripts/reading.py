@@ -19,6 +19,7 @@ from .conversation import Conversation, UnreadableTranscript
 from .decoding import decode
 from .recorder import Recorder
 from .records import Record, as_records, json_lines, parse_json
+from .wrapping import wrapped_records
 
 # Enough to get past the bookkeeping that a session file opens with.
 SAMPLE_RECORDS = 200
@@ -37,8 +38,19 @@ _EXPECTED = (
 
 def read_transcript(data: bytes) -> Conversation:
     """Raises UnreadableTranscript, with a message for the sender, if `data` is no conversation."""
-    text = decode(data)
-    return _read_json(text) or _read_text(text)
+    text, warnings = decode(data)
+    conversation = _read_wrapped_json(text) or _read_json(text) or _read_text(text)
+    conversation.warnings += warnings
+    return conversation
+
+
+def _read_wrapped_json(text: str) -> Conversation | None:
+    """A story that only quotes a request, or goes on after it, is left to be read as prose."""
+    records = wrapped_records(text)
+    if not _is_conversation(records[:SAMPLE_RECORDS]):
+        return None
+    conversation = _read_records(records[:SAMPLE_RECORDS], records, Recorder())
+    return conversation if any(e.kind != "prompt" for e in conversation.entries()) else None
 
 
 def _read_json(text: str) -> Conversation | None:

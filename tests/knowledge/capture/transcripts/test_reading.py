@@ -95,3 +95,56 @@ def test_a_transcript_quoted_in_another_does_not_decide_the_format():
     conversation = read("User: what is this?\n\n_**User**_\n\nAssistant: A heading.")
 
     assert conversation.format == "labelled-text"
+
+
+MESSAGES = [{"role": "user", "content": "Why?"}, {"role": "assistant", "content": "```\nx\n```"}]
+
+
+@pytest.mark.parametrize(
+    "wrapping",
+    [
+        "```json\n%s\n```\n",
+        "~~~\n%s\n~~~",
+        "```\n%s",
+        "// exported today\n%s",
+        "# chat\n# with the bot\n\n%s",
+        "/*\n * chat\n */\n%s",
+        "Here is the chat:\n\n```json\n// chat.json\n%s\n```",
+    ],
+)
+@pytest.mark.parametrize(
+    "body",
+    [
+        json.dumps(MESSAGES),
+        json.dumps({"messages": MESSAGES}, indent=2),
+        "\n".join(map(json.dumps, MESSAGES)),
+    ],
+    ids=["list", "object", "lines"],
+)
+def test_wrapped_json_reads_like_the_bare_one(wrapping, body):
+    assert read(wrapping % body) == read(body)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"We sent this:\n```json\n{json.dumps(MESSAGES)}\n```\nThe last role must be the user.",
+        f"The fix was to send a list:\n{json.dumps(MESSAGES[:1])}",
+        'The fix was to set this:\n```json\n{"retries": 3}\n```',
+    ],
+)
+def test_a_story_that_quotes_json_stays_prose(text):
+    assert read(text).format == "prose"
+
+
+def test_another_encoding_is_named_as_the_cause_of_replaced_characters():
+    [warning] = read_transcript(
+        "The café menu broke on “quotes” in names.".encode("cp1252")
+    ).warnings
+
+    assert "not valid UTF-8, so 3 characters were replaced" in warning
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_replacement_character_that_the_file_holds_is_no_warning(encoding):
+    assert read_transcript("The page showed \ufffd in names.".encode(encoding)).warnings == []
