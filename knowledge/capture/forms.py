@@ -55,7 +55,12 @@ class EditForm(forms.Form):
     prevention = section_field("Prevention", rows=7)
     related = section_field("Related Documentation", rows=3)
     memory = section_field("Memory bullets", rows=5, required=True)
-    pointer = forms.CharField(label="Memory bullet that points to the doc", max_length=1_000)
+    pointer = forms.CharField(
+        label="Memory bullet that points to the doc",
+        required=False,
+        max_length=1_000,
+        help_text="Leave it empty to write the doc alone.",
+    )
     tags = forms.CharField(required=False, max_length=1_000, help_text="Separated by commas.")
     components = section_field("Components, one to a line", rows=3)
     version_caveat = forms.CharField(required=False, max_length=1_000)

@@ -10,7 +10,7 @@ from core.review.models import Proposal
 from knowledge.capture.agents.contract import ProblemSummary
 from knowledge.capture.drafts import Draft
 from knowledge.capture.models import Capture
-from knowledge.capture.routing import Route, Suggestion
+from knowledge.capture.routing import RATIONALES, Route, Suggestion, amendment_rationale
 
 CAPTURE = "capture"
 
@@ -41,7 +41,8 @@ class Lesson(BaseModel):
     wanted_slug: str | None
     slug: str | None = None  # The wanted one, with a suffix if that was taken.
     amend_path: str | None = None
-    warnings: list[str]  # From extraction. Those about the workspace are made anew for each plan.
+    twins: list[int] = []  # The proposals for this problem that it met on entering the inbox.
+    warnings: list[str]  # From extraction. Those about the workspace are made when shown.
 
     @classmethod
     def of(cls, proposal: Proposal) -> "Lesson":
@@ -59,6 +60,21 @@ class Lesson(BaseModel):
     def lacks_names(self) -> bool:
         return self.route.creates_doc and self.is_unnamed
 
+    @property
+    def writes_pointer(self) -> bool:
+        return self.route is Route.DOC_ONLY and self.symptom_pointer and bool(self.draft.pointer)
+
     def routed(self, route: Route) -> "Lesson":
-        """A reviewer who chooses DOC_ONLY means to leave MEMORY.md alone, so no pointer."""
-        return self.model_copy(update={"route": route, "symptom_pointer": False})
+        return self.model_copy(update={"route": route})
+
+    def amending(self, path: str | None) -> "Lesson":
+        """Suggested anew, because a doc on its problem has appeared or, with None, has gone."""
+        if path == self.amend_path:
+            return self
+        route = Route.AMEND_EXISTING if path else Route.DOC_ONLY
+        rationale = amendment_rationale(path) if path else RATIONALES[route]
+        reasons = [*self.suggestion.reasons, rationale if path else f"{self.amend_path} is gone."]
+        suggestion = self.suggestion.model_copy(
+            update={"route": route, "rationale": rationale, "reasons": reasons}
+        )
+        return self.routed(route).model_copy(update={"suggestion": suggestion, "amend_path": path})

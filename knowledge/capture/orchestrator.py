@@ -15,7 +15,7 @@ from knowledge.capture.lesson import CAPTURE, Lesson
 from knowledge.capture.plans import plan_lesson
 from knowledge.capture.related import Related, summarise
 from knowledge.capture.routing import AlreadyKnown, Route, suggest_route
-from knowledge.capture.twins import refuse_twin
+from knowledge.capture.twins import noting_twins
 
 
 def route_and_propose(step: Step) -> Result:
@@ -34,8 +34,7 @@ def _propose_once(job: Job) -> Proposal:
     # A worker that died after proposing, and before saying so, leaves the proposal behind.
     if proposal := Proposal.objects.filter(job=job).first():
         return proposal
-    lesson = _lesson_from(job)
-    refuse_twin(job.capture, lesson, since=job.queued_at)
+    lesson = noting_twins(job.capture, _lesson_from(job), since=job.queued_at)
     return propose(plan_lesson(job.project, lesson), kind=CAPTURE, project=job.project, job=job)
 
 

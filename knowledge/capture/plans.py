@@ -9,7 +9,6 @@ from core.review.models import Change, Proposal
 from knowledge.capture import drafts
 from knowledge.capture.drafts import Part
 from knowledge.capture.lesson import Lesson
-from knowledge.capture.preflight import workspace_warnings
 from knowledge.capture.routing import Route
 from knowledge.library.models import Library
 from knowledge.library.naming import free_slug
@@ -33,17 +32,17 @@ def contents_of(lesson: Lesson, solutions_dir: str) -> Contents:
     memory = None
     if route is Route.BOTH:
         memory = drafts.memory_part(draft, path)
-    elif lesson.symptom_pointer:
+    elif lesson.writes_pointer:
         memory = drafts.pointer_part(draft, path)
     return Contents(path, drafts.doc_parts(draft), memory)
 
 
 def plan_lesson(project: Project, lesson: Lesson, *, replacing: Proposal | None = None) -> Plan:
     """To store the plan, hold the project's lock: it keeps the chosen file name free."""
-    library, workspace = Library.of(project), project.workspace
+    library = Library.of(project)
     lesson = lesson.model_copy(update={"slug": _free_slug(library, lesson, replacing)})
     contents = contents_of(lesson, library.solutions_dir)
-    warnings = [*lesson.warnings, *workspace_warnings(workspace, library)]
+    warnings = list(lesson.warnings)
     if lesson.lacks_names:
         warnings.append("The doc has no category or slug yet. Supply both to publish it.")
     elif lesson.route.creates_doc and lesson.slug != lesson.wanted_slug:

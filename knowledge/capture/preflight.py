@@ -1,6 +1,6 @@
-"""What is checked of the workspace before any agent runs, and again for each proposal."""
+"""What is checked of the workspace before any agent runs, and whenever a proposal is shown."""
 
-from core.workspace.folder import FolderWorkspace
+from core.workspace.folder import FolderWorkspace, WorkspaceError
 from knowledge.library.models import Library
 
 # An agent loads MEMORY.md up to whichever of these limits comes first.
@@ -20,6 +20,14 @@ def workspace_warnings(workspace: FolderWorkspace, library: Library) -> list[str
     if not workspace.exists(library.solutions_dir):
         warnings.insert(0, f"{library.solutions_dir}/ does not exist yet; a doc will create it.")
     return warnings
+
+
+def current_warnings(library: Library) -> list[str]:
+    """For showing: a workspace that cannot be read is one more thing to warn of."""
+    try:
+        return workspace_warnings(library.project.workspace, library)
+    except WorkspaceError as error:
+        return [str(error)]
 
 
 def memory_warnings(path: str, content: bytes | None) -> list[str]:

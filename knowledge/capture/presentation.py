@@ -10,10 +10,13 @@ from core.review.models import Proposal
 from core.workspace.folder import WorkspaceError
 from knowledge.capture import drafts
 from knowledge.capture.lesson import Lesson, capture_of
+from knowledge.capture.passages import Passage, closest_first, passages
 from knowledge.capture.plans import contents_of, plan_lesson
+from knowledge.capture.preflight import current_warnings
 from knowledge.capture.report import success_report
 from knowledge.capture.routing import Route
 from knowledge.capture.transcripts.conversation import Conversation, Entry
+from knowledge.capture.twins import twin_warnings
 from knowledge.library.links import page_link
 from knowledge.library.models import Library
 
@@ -24,16 +27,19 @@ WRITE_LABELS = {
     Route.AMEND_EXISTING: "Write amendment",
 }
 MEANINGS = {
-    Route.MEMORY_ONLY: "A recurring pattern: a memory section, and no doc.",
-    Route.DOC_ONLY: "A one-time solution: a doc, and no change to the memory file.",
-    Route.BOTH: "A doc, and a memory section that points to it.",
-    Route.AMEND_EXISTING: "An update at the end of the doc that covers this problem.",
+    Route.MEMORY_ONLY: "Adds a section to {memory}. Writes no doc.",
+    Route.DOC_ONLY: "Writes a new doc. Leaves {memory} as it is.",
+    Route.BOTH: "Writes a new doc, and adds a section to {memory} with the lesson and a link.",
+    Route.AMEND_EXISTING: "Adds an update to the doc on this problem. Leaves {memory} as it is.",
 }
+POINTER_MEANING = "Writes a new doc, and adds one bullet to {memory} that links the symptom to it."
 
 
 class Source(NamedTuple):
     turn: int
     entry: Entry
+    said: list[Passage]  # Of a prompt or a reply.
+    printed: list[Passage]
 
 
 class SourcedPart(NamedTuple):
@@ -58,6 +64,7 @@ def review_context(proposal: Proposal, actor: Actor) -> dict[str, Any]:
         **preview_context(proposal, lesson, capture.conversation if is_open else None),
         "capture": capture,
         "is_open": is_open,
+        "warnings": warnings_of(proposal, current_warnings(library)),
         "write_label": WRITE_LABELS[lesson.route],
         "categories": library.categories,
         "memory_section": memory_section_of(lesson, library),
@@ -71,11 +78,13 @@ def preview_context(
     library = Library.of(proposal.project)
     contents = contents_of(lesson, library.solutions_dir)
     turns = excerpt.turns if excerpt else []
-    sources = {entry.id: Source(turn.number, entry) for turn in turns for entry in turn.entries}
+    turn_of = {entry.id: turn.number for turn in turns for entry in turn.entries}
+    entries = [entry for turn in turns for entry in turn.entries]
 
     def sourced(part: drafts.Part) -> SourcedPart:
-        cited = sorted(sources.keys() & set(part.section.sources))
-        return SourcedPart(part.markdown, [sources[entry_id] for entry_id in cited])
+        text, cited = part.section.markdown, set(part.section.sources)
+        ranked = closest_first([entry for entry in entries if entry.id in cited], text)
+        return SourcedPart(part.markdown, [_source(turn_of[e.id], e, text) for e in ranked])
 
     return {
         "lesson": lesson,
@@ -89,7 +98,15 @@ def preview_context(
 
 
 def routing_options(proposal: Proposal, lesson: Lesson) -> list[Option]:
-    return [_option(proposal, lesson.routed(route)) for route in lesson.routes]
+    memory_file = Library.of(proposal.project).memory_file
+    return [_option(proposal, lesson.routed(route), memory_file) for route in lesson.routes]
+
+
+def warnings_of(proposal: Proposal, about_workspace: list[str]) -> list[str]:
+    """What other publications can change is never stored, and matters only until a decision."""
+    if not proposal.is_waiting:
+        return list(proposal.warnings)
+    return [*twin_warnings(proposal), *proposal.warnings, *about_workspace]
 
 
 def memory_section_of(lesson: Lesson, library: Library) -> str:
@@ -111,8 +128,14 @@ def report_of(proposal: Proposal) -> str | None:
     )
 
 
-def _option(proposal: Proposal, lesson: Lesson) -> Option:
-    meaning = MEANINGS[lesson.route]
+def _source(turn: int, entry: Entry, section: str) -> Source:
+    said = entry.text if entry.kind in ("prompt", "reply") else ""
+    return Source(turn, entry, passages(said, section), passages(entry.output, section))
+
+
+def _option(proposal: Proposal, lesson: Lesson, memory_file: str) -> Option:
+    wording = POINTER_MEANING if lesson.writes_pointer else MEANINGS[lesson.route]
+    meaning = wording.format(memory=memory_file)
     if lesson.lacks_names:
         return Option(lesson.route, meaning, [], "Give a category and a slug to see its files.")
     try:

@@ -12,9 +12,9 @@ from knowledge.capture.advisory import start_advisory
 from knowledge.capture.lesson import CAPTURE, Lesson, capture_of
 from knowledge.capture.plans import plan_lesson
 from knowledge.capture.presentation import review_context
-from knowledge.capture.routing import AlreadyKnown, Route
+from knowledge.capture.routing import AlreadyKnown
 from knowledge.capture.serializers import CaptureApprovalSerializer, CaptureProposalSerializer
-from knowledge.capture.twins import amending_namesake, refuse_twin
+from knowledge.capture.twins import amending_newer_doc, noting_twins, outdate_twins, wait_for_twins
 from knowledge.library.models import Library
 
 
@@ -36,17 +36,18 @@ class CaptureKind(ProposalKind):
 
     def rebuild(self, proposal: Proposal) -> Plan:
         lesson = Lesson.of(proposal)
+        if lesson.amend_path and not proposal.project.workspace.exists(lesson.amend_path):
+            lesson = lesson.amending(None)
         try:
             if not proposal.is_waiting:  # Meanwhile, the problem may have been captured again.
-                refuse_twin(capture_of(proposal), lesson, since=proposal.created_at)
-            lesson = amending_namesake(proposal, lesson)
+                lesson = noting_twins(capture_of(proposal), lesson, since=proposal.created_at)
+            lesson = amending_newer_doc(proposal, lesson)
         except AlreadyKnown as known:
             raise Conflict(str(known)) from known
-        if lesson.amend_path and not proposal.project.workspace.exists(lesson.amend_path):
-            lesson = lesson.routed(Route.DOC_ONLY).model_copy(update={"amend_path": None})
         return plan_lesson(proposal.project, lesson, replacing=proposal)
 
     def adjust(self, proposal: Proposal, choices: Mapping[str, Any]) -> Plan | None:
+        wait_for_twins(proposal)
         proposed = Lesson.of(proposal)
         chosen = with_choices(proposed, choices, Library.of(proposal.project).categories)
         require_names(chosen)
@@ -55,6 +56,7 @@ class CaptureKind(ProposalKind):
         return plan_lesson(proposal.project, chosen, replacing=proposal)
 
     def apply(self, proposal: Proposal) -> None:
+        outdate_twins(proposal)
         start_advisory(proposal)
 
 

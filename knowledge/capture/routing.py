@@ -75,7 +75,7 @@ def suggest_route(analysis: Analysis, draft: Draft, coverage: Coverage | None) -
     if coverage and not adds_something(draft, coverage):
         raise AlreadyKnown(f"Nothing new: “{coverage.title}” in {coverage.path} covers this.")
     if coverage and coverage.kind == "doc":
-        rationale = f"{coverage.path} covers this problem, and this conversation adds to it."
+        rationale = amendment_rationale(coverage.path)
         return Suggestion(
             route=Route.AMEND_EXISTING,
             confidence=analysis.confidence,
@@ -104,10 +104,22 @@ def suggest_route(analysis: Analysis, draft: Draft, coverage: Coverage | None) -
     )
 
 
+def amendment_rationale(path: str) -> str:
+    return f"{path} covers this problem, and this conversation adds to it."
+
+
 def adds_something(draft: Draft, coverage: Coverage) -> bool:
-    lesson = [draft.root_cause, draft.fix] if coverage.kind == "doc" else [draft.memory]
-    words = _words(" ".join(section.markdown for section in lesson))
-    return len(words & _words(coverage.text)) < KNOWN_SHARE * len(words)
+    known = _words(coverage.text)
+    if coverage.kind == "memory":
+        return _is_new(draft.memory.markdown, known)
+    # The fix is also weighed alone, or a long account of a known cause would hide a new one.
+    cause, fix = draft.root_cause.markdown, draft.fix.markdown
+    return _is_new(fix, known) or _is_new(f"{cause} {fix}", known)
+
+
+def _is_new(text: str, known: set[str]) -> bool:
+    words = _words(text)
+    return len(words & known) < KNOWN_SHARE * len(words)
 
 
 def _weigh(hint: Route, traits: Traits, reasons: list[str]) -> Route:

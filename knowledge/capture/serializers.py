@@ -11,7 +11,8 @@ from knowledge.capture.agents.contract import MAX_PREVENTION_ITEMS
 from knowledge.capture.lesson import Lesson, capture_of
 from knowledge.capture.models import Capture
 from knowledge.capture.plans import contents_of
-from knowledge.capture.presentation import memory_section_of, report_of
+from knowledge.capture.preflight import current_warnings
+from knowledge.capture.presentation import memory_section_of, report_of, warnings_of
 from knowledge.capture.routing import Route
 from knowledge.library.models import Library
 
@@ -94,6 +95,7 @@ class CaptureApprovalSerializer(ApprovalSerializer):
 
 
 class CaptureProposalSerializer(ProposalSerializer):
+    warnings = serializers.SerializerMethodField()  # type: ignore[assignment]
     engine = serializers.CharField(source="job.engine")
     routing = serializers.ChoiceField(ROUTES, source="payload.route")
     routings = serializers.SerializerMethodField(help_text="The routings to choose from.")
@@ -119,6 +121,12 @@ class CaptureProposalSerializer(ProposalSerializer):
     @extend_schema_field(serializers.ListField(child=serializers.ChoiceField(ROUTES)))
     def get_routings(self, proposal: Proposal) -> list[Route]:
         return Lesson.of(proposal).routes
+
+    def get_warnings(self, proposal: Proposal) -> list[str]:
+        # A list reads the workspace once.
+        if "workspace_warnings" not in self.context:
+            self.context["workspace_warnings"] = current_warnings(self._library(proposal))
+        return warnings_of(proposal, self.context["workspace_warnings"])
 
     def get_categories(self, proposal: Proposal) -> list[str]:
         return self._library(proposal).categories

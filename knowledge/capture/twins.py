@@ -1,9 +1,15 @@
-"""Finds another proposal for the same problem, which a search of the files cannot."""
+"""Twins are proposals for one problem, which a search of the files cannot find.
+
+The later one to enter the inbox notes the others. Whichever is published first writes the doc,
+and the rest go stale and are rebuilt as amendments to it.
+"""
 
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from core.errors import Conflict
+from core.projects.models import Project
 from core.review.models import Proposal
 from core.search.indexing import read_text
 from knowledge.capture import drafts
@@ -22,51 +28,118 @@ Status = Proposal.Status
 MAX_COMPARED = 200
 
 
-def refuse_twin(capture: Capture, lesson: Lesson, *, since: datetime) -> None:
-    """Raises AlreadyKnown. `since` is when the lesson's search of the files may have been made."""
-    others = capture.job.project.proposals.filter(kind=CAPTURE).exclude(job=capture.job)
+def noting_twins(capture: Capture, lesson: Lesson, *, since: datetime) -> Lesson:
+    """Raises AlreadyKnown if one has the same fix. `since` is when the files were searched."""
+    project = capture.job.project
+    others = project.proposals.filter(kind=CAPTURE).exclude(job=capture.job)
+    for twin in filter(_stands, others.filter(job__capture__fingerprint=capture.fingerprint)):
+        raise AlreadyKnown(_reason(twin))
+
     unwritten = Q(status__in=[*Proposal.WAITING, Status.PUBLISHING])
-    for twin in others.filter(job__capture__fingerprint=capture.fingerprint):
-        if twin.is_waiting or twin.status == Status.PUBLISHING or _is_still_published(twin):
-            raise AlreadyKnown(_reason(twin))
-
     unseen = others.filter(unwritten | Q(status=Status.PUBLISHED, decided_at__gte=since))
-    rivals = list(unseen.order_by("-pk")[:MAX_COMPARED])
-    relations = OfflineEngine().relate(lesson.summary, list(map(_candidate, rivals)), "")
-    for relation in relations.relations:
-        if relation.same_problem:
-            raise AlreadyKnown(_reason(rivals[relation.candidate]))
+    twins = []
+    for rival in unseen.order_by("-pk")[:MAX_COMPARED]:
+        doc = _as_doc(rival)
+        if _is_same_problem(lesson, doc) and _stands(rival):
+            if not adds_something(lesson.draft, doc):
+                raise AlreadyKnown(_reason(rival))
+            twins.append(rival)
+    lesson = lesson.model_copy(update={"twins": [twin.pk for twin in twins]})
+    return _amending_first(project, lesson, _published_docs(twins))
 
 
-def amending_namesake(proposal: Proposal, lesson: Lesson) -> Lesson:
-    """If a doc on the same problem has taken the lesson's name, amend it. Raises AlreadyKnown."""
-    path = contents_of(lesson, Library.of(proposal.project).solutions_dir).doc_path
-    text = read_text(proposal.project, path) if path and lesson.route.creates_doc else None
-    if not path or not text:
-        return lesson
-    doc = Coverage(kind="doc", path=path, title=read_doc(text, path=path).title, text=text)
-    found = OfflineEngine().relate(lesson.summary, [Candidate(**doc.model_dump())], "").relations
-    if not any(relation.same_problem for relation in found):
+def amending_newer_doc(proposal: Proposal, lesson: Lesson) -> Lesson:
+    """Amends a doc on this problem by a twin, or under this one's name. Raises AlreadyKnown."""
+    project = proposal.project
+    paths = _published_docs(list(_twins_of(proposal)))
+    own = contents_of(lesson, Library.of(project).solutions_dir).doc_path
+    namesake = _doc_at(project, own) if own and lesson.route.creates_doc else None
+    if namesake and _is_same_problem(lesson, namesake):
+        paths.append(namesake.path)
+    return _amending_first(project, lesson, paths)
+
+
+def wait_for_twins(proposal: Proposal) -> None:
+    """Two approvals a moment apart must not both write a doc."""
+    if twin := _twins_of(proposal).filter(status=Status.PUBLISHING).first():
+        raise Conflict(f"{_name(twin)} is being published for this problem. Try again in a moment.")
+
+
+def outdate_twins(published: Proposal) -> None:
+    if Lesson.of(published).route is Route.MEMORY_ONLY:
+        return
+    published.project.lock()  # A twin being proposed right now is either seen, or sees this.
+    reason = f"{_name(published)} was published for this problem, so this can only amend its doc."
+    pending = _twins_of(published).filter(status=Status.PENDING)
+    pending.exclude(payload__route=Route.AMEND_EXISTING.value).update(
+        status=Status.STALE, error=reason
+    )
+
+
+def twin_warnings(proposal: Proposal) -> list[str]:
+    lesson = Lesson.of(proposal)
+    waiting = proposal.project.proposals.filter(pk__in=lesson.twins, status__in=Proposal.WAITING)
+    outcome = "" if lesson.amend_path else " Once one has written a doc, the other amends it."
+    return [
+        f"{_name(twin)} is waiting for review with another fix for this problem.{outcome}"
+        for twin in waiting.order_by("pk")
+    ]
+
+
+def _twins_of(proposal: Proposal) -> QuerySet[Proposal]:
+    captures = proposal.project.proposals.filter(kind=CAPTURE)
+    # SQLite cannot ask what a JSON list contains, and few proposals have a twin.
+    notes = captures.filter(payload__twins__0__isnull=False).values_list("pk", "payload__twins")
+    later = [pk for pk, twins in notes if proposal.pk in twins]
+    return captures.filter(pk__in=[*Lesson.of(proposal).twins, *later]).order_by("pk")
+
+
+def _published_docs(twins: list[Proposal]) -> list[str]:
+    return [
+        twin.changes.all()[0].path
+        for twin in twins
+        if twin.status == Status.PUBLISHED and Lesson.of(twin).route is not Route.MEMORY_ONLY
+    ]
+
+
+def _amending_first(project: Project, lesson: Lesson, paths: list[str]) -> Lesson:
+    doc = next(filter(None, (_doc_at(project, path) for path in paths)), None)
+    if doc is None:
         return lesson
     if not adds_something(lesson.draft, doc):
-        raise AlreadyKnown(f"Nothing new: {path} now covers this problem.")
-    return lesson.routed(Route.AMEND_EXISTING).model_copy(update={"amend_path": path})
+        raise AlreadyKnown(f"Nothing new: {doc.path} now covers this problem.")
+    return lesson.amending(doc.path)
 
 
-def _is_still_published(proposal: Proposal) -> bool:
+def _stands(proposal: Proposal) -> bool:
     """People delete docs by hand, and may then capture the problem again."""
     if proposal.status != Status.PUBLISHED:
-        return False
+        return proposal.is_waiting or proposal.status == Status.PUBLISHING
     change = proposal.changes.all()[0]
     current = proposal.project.workspace.read(change.path)
     heading = change.appended.partition("\n")[0].encode()
     return current is not None and heading in current
 
 
-def _candidate(proposal: Proposal) -> Candidate:
+def _is_same_problem(lesson: Lesson, doc: Coverage) -> bool:
+    found = OfflineEngine().relate(lesson.summary, [Candidate(**doc.model_dump())], "")
+    return any(relation.same_problem for relation in found.relations)
+
+
+def _doc_at(project: Project, path: str) -> Coverage | None:
+    if not (text := read_text(project, path)):
+        return None
+    return Coverage(kind="doc", path=path, title=read_doc(text, path=path).title, text=text)
+
+
+def _as_doc(proposal: Proposal) -> Coverage:
     lesson = Lesson.of(proposal)
     text = drafts.render_doc(lesson.draft, lesson.category or "")
-    return Candidate(kind="doc", path="", title=proposal.title, text=text)
+    return Coverage(kind="doc", path="", title=proposal.title, text=text)
+
+
+def _name(twin: Proposal) -> str:
+    return f"Proposal {twin.pk}, “{twin.title}”,"
 
 
 def _reason(twin: Proposal) -> str:

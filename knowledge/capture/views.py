@@ -11,6 +11,7 @@ from core.jobs.models import Job
 from core.limits import MAX_REQUEST_BYTES
 from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
+from core.review.kinds import Plan
 from core.review.models import Proposal
 from core.review.proposals import edit_proposal
 from core.workspace.folder import WorkspaceError
@@ -20,8 +21,10 @@ from knowledge.capture.lesson import CAPTURE, Lesson
 from knowledge.capture.models import Capture
 from knowledge.capture.plans import plan_lesson
 from knowledge.capture.presentation import preview_context, routing_options
+from knowledge.capture.routing import AlreadyKnown
 from knowledge.capture.submission import delete_capture, submit_transcript
 from knowledge.capture.transcripts.conversation import UnreadableTranscript
+from knowledge.capture.twins import amending_newer_doc
 from knowledge.library.models import Library
 
 
@@ -98,9 +101,9 @@ def edit(request: ProjectRequest, pk: int) -> HttpResponse:
                 proposal,
                 actor=request.actor,
                 seen_revision=form.cleaned_data["revision"],
-                replan=lambda current: plan_lesson(current.project, lesson, replacing=current),
+                replan=lambda current: _replan(current, lesson),
             )
-        except (Conflict, WorkspaceError) as refusal:
+        except (AlreadyKnown, Conflict, WorkspaceError) as refusal:
             # Their text stays in the form, and saving once more replaces the newer version.
             form.add_error(None, f"Not saved. {refusal} Your text is kept below.")
             form.data = {**request.POST.dict(), "revision": _proposal(request, pk).revision}
@@ -120,6 +123,12 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
     form.is_valid()  # While typing, a field may be empty; it previews as empty.
     lesson = with_words(lesson, dict.fromkeys(form.fields, "") | form.cleaned_data)
     return render(request, "capture/_preview.html", preview_context(proposal, lesson))
+
+
+def _replan(proposal: Proposal, edited: Lesson) -> Plan:
+    if proposal.status == Proposal.Status.STALE:  # Saving makes it pending, as rebuilding does.
+        edited = amending_newer_doc(proposal, edited)
+    return plan_lesson(proposal.project, edited, replacing=proposal)
 
 
 def _proposal(request: ProjectRequest, pk: int) -> Proposal:

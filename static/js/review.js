@@ -1,4 +1,4 @@
-// The inbox's keys and ticks, a proposal's tabs, and the editor.
+// The inbox's keys and ticks, a proposal's tabs and sources, and the editor.
 
 document.addEventListener("click", (event) => {
   const chosen = event.target.closest("[role=tab]");
@@ -31,6 +31,18 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "k") rows[Math.max(here - 1, 0)]?.querySelector("a").focus();
   if (event.key === "x") rows[here]?.querySelector("input")?.click();
 });
+
+// Many systems hide scrollbars, so a pane of sources says when there is more below.
+for (const pane of document.querySelectorAll(".sources > div")) {
+  const hint = () => {
+    const below = pane.scrollHeight - pane.scrollTop - pane.clientHeight;
+    const padding = parseFloat(getComputedStyle(pane).paddingBottom);
+    pane.parentElement.classList.toggle("has-more", below > padding);
+  };
+  pane.addEventListener("scroll", hint);
+  pane.addEventListener("toggle", hint, { capture: true });
+  new ResizeObserver(hint).observe(pane);
+}
 
 // Leaving the editor with unsaved text asks first.
 const editor = document.querySelector("[data-guard-changes]");

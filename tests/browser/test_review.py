@@ -105,3 +105,16 @@ def test_the_rest_api_has_a_page(new_page, server, expect):
     page.goto(f"{server.url}/api/v1/docs/")
 
     expect(page.get_by_text("captures").first).to_be_visible()
+
+
+def test_a_pane_of_sources_says_when_there_is_more(sign_in, propose, expect):
+    url = propose(text=(TRANSCRIPTS / "go-concurrent-map-writes.md").read_text())["url"]
+    page = sign_in(viewport={"width": 360, "height": 740})
+    page.goto(url)
+    overflowing = page.locator(".sources.has-more")
+    expect(overflowing.first).to_be_visible()
+
+    for pane in page.locator(".sources > div").all():
+        pane.evaluate("pane => pane.scrollTo(0, pane.scrollHeight)")
+
+    expect(overflowing).to_have_count(0)

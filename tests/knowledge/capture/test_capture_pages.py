@@ -1,10 +1,11 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from pytest_django.asserts import assertContains, assertNotContains
 
 from core.review.models import Proposal
 from knowledge.capture.forms import EditForm
 from knowledge.capture.lesson import Lesson
-from tests.stories import DRAFT, STORY
+from tests.stories import DRAFT, OTHER_DRAFT, STORY
 
 
 @pytest.fixture
@@ -92,3 +93,62 @@ def test_the_live_preview_renders_without_saving(proposal, signed_in):
 
     assertContains(response, "<strong>Bold</strong>")
     assert Proposal.objects.get().revision == 1
+
+
+@pytest.fixture
+def with_pointer(team):
+    proposal = Proposal.objects.get(pk=team.propose(draft=DRAFT)["id"])
+    proposal.payload["symptom_pointer"] = True
+    proposal.save()
+    return proposal
+
+
+def test_renaming_the_doc_keeps_its_symptom_pointer(with_pointer, signed_in, workspace):
+    client, url = signed_in("reviewer"), with_pointer.get_absolute_url()
+    choices = {"routing": "DOC_ONLY", "category": "workflow", "slug": "bom"}
+
+    card = client.get(f"{url}routing/", choices).context["options"][1]
+    client.post(f"{url}approve/", {"revision": 1, **choices})
+
+    assert "adds one bullet to MEMORY.md" in card.meaning
+    assert [file.path for file in card.changes] == ["docs/solutions/workflow/bom.md", "MEMORY.md"]
+    assert "see `docs/solutions/workflow/bom.md`" in (workspace / "MEMORY.md").read_text()
+
+
+def test_emptying_the_pointer_leaves_the_memory_file_alone(with_pointer, signed_in, workspace):
+    client, url = signed_in("reviewer"), with_pointer.get_absolute_url()
+
+    client.post(f"{url}edit/", edited(with_pointer, pointer=""))
+    client.post(f"{url}approve/", {"revision": 2})
+
+    assert [file.name for file in workspace.rglob("*.md")] == ["csv-bom.md"]
+
+
+def test_warnings_follow_the_workspace(team, signed_in, workspace):
+    waiting = team.propose(draft=DRAFT)
+    (workspace / "MEMORY.md").write_text("note\n" * 184)
+
+    published = team.decide(team.propose(draft=OTHER_DRAFT | {"slug": "lock"}), routing="BOTH")
+
+    [warning] = team.get(f"proposals/{waiting['id']}/")["warnings"]
+    page = signed_in("reviewer").get(waiting["url"])
+    assert "/200 lines" in warning
+    assertContains(page, warning)
+    assertNotContains(page, "does not exist yet")
+    assert published.json()["warnings"] == []
+
+
+def test_the_reviewer_is_told_of_replaced_characters(team, signed_in):
+    file = SimpleUploadedFile("chat.txt", STORY.replace("price", "café").encode("cp1252"))
+    signed_in("contributor").post("/p/shop/capture/", {"transcript": file})
+    team.worker.finish()
+
+    page = signed_in("reviewer").get(Proposal.objects.get().get_absolute_url())
+
+    assertContains(page, "not valid UTF-8, so 2 characters were replaced")
+
+
+def test_a_sections_source_is_marked(proposal, signed_in):
+    page = signed_in("reviewer").get(proposal.get_absolute_url())
+
+    assertContains(page, "<mark>The root cause is that Excel writes a byte order mark")

@@ -86,16 +86,14 @@ def test_the_models_word_that_nothing_was_solved_ends_the_job(team, model):
     assert UNSOLVED.outcome in job["reason"]
 
 
-@pytest.mark.parametrize(("choice", "bullets"), [({}, 1), ({"routing": "DOC_ONLY"}, 0)])
-def test_a_confusing_symptom_adds_one_bullet_unless_doc_only_is_chosen(
-    team, model, choice, bullets
-):
+@pytest.mark.parametrize("choice", [{}, {"routing": "DOC_ONLY", "slug": "renamed"}])
+def test_a_confusing_symptom_adds_one_bullet(team, model, choice):
     traits = ANALYSIS.traits.model_copy(update={"confusing_symptom": True})
     model.answer(ANALYSIS.model_copy(update={"traits": traits}))
 
-    doc, *memory = team.decide(team.propose(text=STORY), **choice).json()["changes"]
+    doc, memory = team.decide(team.propose(text=STORY), **choice).json()["changes"]
 
-    assert [f"see `{doc['path']}`" in change["content"] for change in memory] == [True] * bullets
+    assert f"see `{doc['path']}`" in memory["content"]
 
 
 @pytest.mark.parametrize(
