@@ -19,7 +19,7 @@ from .conversation import Conversation, UnreadableTranscript
 from .decoding import decode
 from .recorder import Recorder
 from .records import Record, as_records, json_lines, parse_json
-from .wrapping import wrapped_records
+from .wrapping import unwrapped
 
 # Enough to get past the bookkeeping that a session file opens with.
 SAMPLE_RECORDS = 200
@@ -46,11 +46,15 @@ def read_transcript(data: bytes) -> Conversation:
 
 def _read_wrapped_json(text: str) -> Conversation | None:
     """A story that only quotes a request, or goes on after it, is left to be read as prose."""
-    records = wrapped_records(text)
-    if not _is_conversation(records[:SAMPLE_RECORDS]):
+    body = unwrapped(text)
+    try:
+        conversation = _read_json(body) if body else None
+    except UnreadableTranscript:
+        if '"role"' in body and '"content"' in body:
+            raise
         return None
-    conversation = _read_records(records[:SAMPLE_RECORDS], records, Recorder())
-    return conversation if any(e.kind != "prompt" for e in conversation.entries()) else None
+    has_answer = conversation and any(entry.kind != "prompt" for entry in conversation.entries())
+    return conversation if has_answer else None
 
 
 def _read_json(text: str) -> Conversation | None:

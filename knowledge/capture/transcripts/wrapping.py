@@ -2,22 +2,22 @@
 
 import re
 
-from .records import Record, as_records, json_lines, parse_json
+from .records import json_lines, parse_json
 
 _COMMENTS = r"(?:(?://|#|/\*|\*|--|<!--)[^\n]*+\s*+){0,20}+"
 _CAPTION = r"(?:(?![\[{]|```|~~~)[^\n]{1,120}+\n\s*+)?+"
 _FENCE = r"(?:(?:```|~~~)[^\n]*+\s*+)?+"
-_PREAMBLE = re.compile(rf"({_COMMENTS}{_CAPTION}{_FENCE}{_COMMENTS})(?=[\[{{])")
+_PREAMBLE = re.compile(rf"({_COMMENTS}{_CAPTION}({_FENCE}){_COMMENTS})(?=[\[{{])")
+_FENCE_LINE = re.compile(r"\n[ \t]*+(?:```|~~~)")
 
 
-def wrapped_records(text: str) -> list[Record]:
-    """Empty, unless `text` is such a wrapping around JSON and nothing else."""
+def unwrapped(text: str) -> str:
+    """The JSON, or nothing unless `text` is such a wrapping around JSON and no more."""
     text = text.strip()
     preamble = _PREAMBLE.match(text)
     if not preamble or not preamble[1]:
-        return []
+        return ""
     body = text[preamble.end() :].rstrip("`~")
-    if (document := parse_json(body)) is not None:
-        return as_records(document if isinstance(document, list) else [document])
-    lines = list(json_lines(body))
-    return lines if all(lines) else []
+    # A fence shows where even broken JSON ends. Without one, only valid JSON does.
+    fills_fence = preamble[2] and not _FENCE_LINE.search(body)
+    return body if fills_fence or parse_json(body) is not None or all(json_lines(body)) else ""

@@ -148,3 +148,8 @@ def test_another_encoding_is_named_as_the_cause_of_replaced_characters():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_replacement_character_that_the_file_holds_is_no_warning(encoding):
     assert read_transcript("The page showed \ufffd in names.".encode(encoding)).warnings == []
+
+
+def test_broken_json_in_a_fence_is_refused_with_its_cause():
+    with pytest.raises(UnreadableTranscript, match="not valid JSON"):
+        read('```json\n[{"role": "user",, "content": "the words of it"}]\n```')
