@@ -21,6 +21,8 @@ def with_choices(lesson: Lesson, choices: Mapping[str, Any], categories: list[st
         if choices["routing"] not in lesson.routes:
             raise ValidationError({"routing": "No existing doc covers this problem."})
         lesson = lesson.routed(Route(choices["routing"]))
+        if lesson.writes_pointer and not choices.get("keep_pointer"):
+            lesson = lesson.model_copy(update={"symptom_pointer": False})
     return with_names(lesson, choices.get("category"), choices.get("slug"), categories)
 
 

@@ -92,6 +92,9 @@ class CaptureApprovalSerializer(ApprovalSerializer):
     routing = serializers.ChoiceField(ROUTES, required=False, allow_blank=True, allow_null=True)
     category = serializers.CharField(required=False, allow_blank=True, allow_null=True)
     slug = serializers.CharField(required=False, allow_blank=True, allow_null=True)
+    keep_pointer = serializers.BooleanField(
+        default=False, help_text="With `DOC_ONLY`, still add a suggested bullet to the memory file."
+    )
 
 
 class CaptureProposalSerializer(ProposalSerializer):

@@ -108,7 +108,7 @@ def test_renaming_the_doc_keeps_its_symptom_pointer(with_pointer, signed_in, wor
     choices = {"routing": "DOC_ONLY", "category": "workflow", "slug": "bom"}
 
     card = client.get(f"{url}routing/", choices).context["options"][1]
-    client.post(f"{url}approve/", {"revision": 1, **choices})
+    client.post(f"{url}approve/", {"revision": 1, "keep_pointer": "true", **choices})
 
     assert "adds one bullet to MEMORY.md" in card.meaning
     assert [file.path for file in card.changes] == ["docs/solutions/workflow/bom.md", "MEMORY.md"]

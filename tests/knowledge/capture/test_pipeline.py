@@ -86,7 +86,7 @@ def test_the_models_word_that_nothing_was_solved_ends_the_job(team, model):
     assert UNSOLVED.outcome in job["reason"]
 
 
-@pytest.mark.parametrize("choice", [{}, {"routing": "DOC_ONLY", "slug": "renamed"}])
+@pytest.mark.parametrize("choice", [{}, {"slug": "renamed"}])
 def test_a_confusing_symptom_adds_one_bullet(team, model, choice):
     traits = ANALYSIS.traits.model_copy(update={"confusing_symptom": True})
     model.answer(ANALYSIS.model_copy(update={"traits": traits}))
@@ -94,6 +94,15 @@ def test_a_confusing_symptom_adds_one_bullet(team, model, choice):
     doc, memory = team.decide(team.propose(text=STORY), **choice).json()["changes"]
 
     assert f"see `{doc['path']}`" in memory["content"]
+
+
+def test_asking_for_doc_only_leaves_the_bullet_out(team, model):
+    traits = ANALYSIS.traits.model_copy(update={"confusing_symptom": True})
+    model.answer(ANALYSIS.model_copy(update={"traits": traits}))
+
+    [doc] = team.decide(team.propose(text=STORY), routing="DOC_ONLY").json()["changes"]
+
+    assert doc["path"].startswith("docs/solutions/")
 
 
 @pytest.mark.parametrize(
