@@ -5,13 +5,16 @@ HOST := 127.0.0.1
 PORT := 8000
 IN_SCRATCH = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && HARDWON_DATA=$$scratch
 
+# Without cached bytecode, each process that a test starts takes a second longer.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint bench
 
 run: .venv/installed
 	$(BIN)/hardwon serve --host $(HOST) --port $(PORT)
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=3
 
 lint: .venv/installed-ci
 	$(BIN)/ruff check

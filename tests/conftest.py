@@ -1,4 +1,5 @@
 import hypothesis
+import pytest
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60
@@ -12,3 +13,12 @@ pytest_plugins = [
     "tests.fixtures.server",  # After the worker, which it imports.
     "tests.model_server",
 ]
+
+DATABASE_FIXTURES = {"db", "transactional_db", "server", "start_server"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if DATABASE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
