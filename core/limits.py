@@ -16,3 +16,10 @@ MAX_HINT_LENGTH = 500
 MAX_NOTE_LENGTH = 5_000
 # One section of a doc, whether an agent sends it or a reviewer edits it.
 MAX_SECTION_LENGTH = 50_000
+# One request of error events, after decompression.
+MAX_EVENTS_BYTES = 20 * MB
+# A batch is one transaction, which other writers wait for.
+MAX_BATCH_EVENTS = 1_000
+# Stored of an error: its start, its end and the passage around the error line.
+MAX_ERROR_TEXT_LENGTH = 24_000
+MAX_ERROR_CONTEXT_LENGTH = 2_000

@@ -31,5 +31,6 @@ def every(seconds: float, task: str) -> dict[str, object]:
 app.conf.beat_schedule = {
     "sweep jobs": every(5, "core.jobs.tasks.sweep_jobs"),
     "sweep publications": every(5, "core.review.tasks.sweep_publications"),
+    "sweep chores": every(3, "learning.learnings.tasks.sweep_chores"),
     "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
 }

@@ -23,6 +23,7 @@ project_api = [
     path("", include("core.review.api")),
     path("", include("core.search.api")),
     path("", include("knowledge.capture.api")),
+    path("", include("learning.errors.api")),
 ]
 
 project_pages = [

@@ -8,6 +8,7 @@ hypothesis.settings.load_profile("seeded")
 
 pytest_plugins = [
     "tests.fixtures.cli",
+    "tests.fixtures.learning",
     "tests.fixtures.projects",
     "tests.fixtures.worker",
     "tests.fixtures.server",  # After the worker, which it imports.

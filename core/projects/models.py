@@ -25,8 +25,8 @@ class Access(models.TextChoices):
     def description(self) -> str:
         return {
             Access.VIEWER: "Reads and searches the library and the inbox.",
-            Access.CONTRIBUTOR: "Also captures conversations.",
-            Access.REVIEWER: "Also edits, publishes, rejects and undoes proposals.",
+            Access.CONTRIBUTOR: "Also posts errors, actions and captures.",
+            Access.REVIEWER: "Also decides proposals, and corrects learnings and scores.",
             Access.ADMIN: "Also manages the project’s settings, members and tokens.",
         }[self]
 

@@ -1,13 +1,9 @@
 import logging
-import threading
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from celery import shared_task
 
 from core.projects.models import Project
-from core.queue import wake
+from core.queue import turn, wake
 from core.search.embedding import embed_pending
 from core.search.indexing import sync_index
 from core.workspace.folder import WorkspaceError
@@ -16,8 +12,6 @@ logger = logging.getLogger(__name__)
 
 # A worker that is told to stop waits for its running tasks.
 EMBEDDING_SECONDS = 3
-
-_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 @shared_task
@@ -36,14 +30,14 @@ def index_project(project_id: int) -> None:
 
 @shared_task
 def embed_entries() -> None:
-    with _turn("embedding") as ours:
+    with turn("embedding") as ours:
         more = ours and embed_pending(seconds=EMBEDDING_SECONDS)
     if more:
         wake(embed_entries)
 
 
 def _sync(project: Project) -> None:
-    with _turn(f"project {project.pk}") as ours:
+    with turn(f"project {project.pk}") as ours:
         try:
             if ours:
                 sync_index(project)
@@ -51,14 +45,3 @@ def _sync(project: Project) -> None:
             logger.info("The index of %s stays as it is: %s", project.slug, error)
         except Exception:
             logger.exception("Indexing %s crashed; the other projects go on", project.slug)
-
-
-@contextmanager
-def _turn(name: str) -> Iterator[bool]:
-    """Gives long work one thread of this worker, however often the scheduler asks for it."""
-    ours = _turns[name].acquire(blocking=False)
-    try:
-        yield ours
-    finally:
-        if ours:
-            _turns[name].release()

@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.urls import path
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiResponse, PolymorphicProxySerializer, extend_schema
+from rest_framework import status
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+
+from core.api.views import ProjectAPIView, validated
+from core.bodies import accepts_body
+from core.errors import TooLarge
+from core.limits import MAX_BATCH_EVENTS, MAX_EVENTS_BYTES
+from core.projects.models import Access
+from learning.errors.ingest import record_errors
+from learning.errors.rate import admit
+from learning.errors.reports import make_report
+from learning.errors.serializers import AnswerSerializer, ReportSerializer
+
+
+def one_or_many(name: str, serializer: type[Serializer[Any]]) -> Any:
+    either = [serializer(), serializer(many=True)]
+    return PolymorphicProxySerializer(name, either, resource_type_field_name=None, many=False)
+
+
+class ErrorsView(ProjectAPIView):
+    access = Access.CONTRIBUTOR
+
+    @extend_schema(
+        request=one_or_many("Reports", ReportSerializer),
+        responses={
+            201: one_or_many("Answers", AnswerSerializer),
+            413: OpenApiResponse(description="Over 1,000 events or 20 MB."),
+            429: OpenApiResponse(description="Over the token's rate. See `Retry-After`."),
+        },
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Post an error, or an array of them. The answer comes after the commit."""
+        actor, is_batch = self.actor, isinstance(request.data, list)
+        count = len(request.data) if is_batch else 1
+        if count > MAX_BATCH_EVENTS:
+            raise TooLarge(f"A batch holds at most {MAX_BATCH_EVENTS:,} events, not {count:,}.")
+        admit(actor.key, count)
+        with timezone.override(actor.project.zone):
+            sent = _batch(request.data) if is_batch else [validated(ReportSerializer, request.data)]
+        reports = [make_report(**{k: v for k, v in each.items() if v}) for each in sent]
+        answers = AnswerSerializer(record_errors(actor.project, reports), many=True).data
+        return Response(answers if is_batch else answers[0], status.HTTP_201_CREATED)
+
+
+def _batch(events: Any) -> list[dict[str, Any]]:
+    serializer, checked, problems = ReportSerializer(), [], {}
+    for index, event in enumerate(events):
+        try:
+            checked.append(serializer.run_validation(event))
+        except ValidationError as error:
+            problems[str(index)] = error.detail
+    if problems:
+        detail = f"Nothing was stored. The first bad event is at index {next(iter(problems))}."
+        raise ValidationError({"detail": detail, **problems})
+    return checked
+
+
+urlpatterns = [path("errors/", accepts_body(MAX_EVENTS_BYTES)(ErrorsView.as_view()), name="errors")]

@@ -1,0 +1,50 @@
+"""What new events add to their learnings."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from django.db import connection
+
+from core.projects.models import Project
+from learning.errors.grouping import with_seen
+from learning.errors.models import ErrorEvent, Verdict
+from learning.learnings.models import Learning
+from learning.learnings.signals import errors_counted, learnings_written
+
+
+def reinforce(project: Project, events: Sequence[ErrorEvent]) -> None:
+    """The caller holds the scoring lock, and events of one learning share its instance."""
+    widened: set[Learning] = set()
+    for event in events:
+        learning = event.learning
+        learning.occurrences += 1
+        learning.repeats += event.verdict == Verdict.PENALIZED
+        learning.last_seen_at = max(learning.last_seen_at, event.occurred_at)
+        before = (learning.status, learning.roles, learning.contexts)
+        # An archived learning comes back with its error, unless that is expected.
+        learning.status = learning.status if learning.is_expected else Learning.Status.ACTIVE
+        learning.roles = with_seen(learning.roles, event.role)
+        learning.contexts = with_seen(learning.contexts, event.context)
+        if (learning.status, learning.roles, learning.contexts) != before:
+            widened.add(learning)
+
+    added = Counter(event.learning for event in events)
+    _save(added, "occurrences", "repeats", "last_seen_at")
+    if widened:
+        _save(widened, "status", "roles", "contexts")
+        learnings_written.send(Learning, project=project, learnings=[*widened], created=False)
+    errors_counted.send(Learning, project=project, added=added)
+
+
+def _save(learnings: Iterable[Learning], *names: str) -> None:
+    # `bulk_update` spends a millisecond a row on building its CASE expressions.
+    fields = [field for field in Learning._meta.fields if field.name in names]
+    assignments = ", ".join(f"{field.column} = %s" for field in fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {Learning._meta.db_table} SET {assignments} WHERE id = %s",
+            [
+                [*(f.get_db_prep_save(getattr(each, f.name), cursor.db) for f in fields), each.pk]
+                for each in learnings
+            ],
+        )

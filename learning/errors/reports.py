@@ -1,0 +1,82 @@
+"""An error as a client told it: cleaned, signed and ready to judge. Needs no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils import timezone
+
+from core.limits import MAX_ERROR_CONTEXT_LENGTH, MAX_ERROR_TEXT_LENGTH
+from learning.errors.models import MAX_LABEL_LENGTH, Severity
+from learning.roles import normalise_role
+from learning.signatures.contract import Signature
+from learning.signatures.signing import sign
+from learning.text import cleaned, clipped, storable
+
+_SYNONYMS = {
+    Severity.LOW: "trace debug info log notice warn warning minor trivial",
+    Severity.MEDIUM: "error err normal moderate",
+    Severity.HIGH: "major severe",
+    Severity.CRITICAL: "fatal crit blocker alert emergency panic",
+}
+SEVERITIES = {
+    word: severity for severity, words in _SYNONYMS.items() for word in [severity, *words.split()]
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    signature: Signature
+    message: str
+    is_cut: bool
+    type: str
+    severity: Severity
+    role: str
+    context: str
+    task: str
+    run: str
+    event_id: str
+    occurred_at: datetime
+    fingerprint: list[str]
+    is_from_sdk: bool
+
+
+def make_report(
+    *,
+    message: str,
+    type: str = "",
+    severity: Severity = Severity.MEDIUM,
+    role: str = "",
+    context: str = "",
+    task: str = "",
+    run: str = "",
+    event_id: str = "",
+    timestamp: datetime | None = None,
+    fingerprint: Sequence[str] = (),
+    is_from_sdk: bool = False,
+) -> Report:
+    now = timezone.now()
+    message, type = cleaned(message), _label(type)
+    context = clipped(cleaned(context), MAX_ERROR_CONTEXT_LENGTH)
+    fingerprint = [cleaned(part) for part in fingerprint]
+    signature = sign(message=message, type=type, context=context, fingerprint=fingerprint)
+    return Report(
+        signature=signature,
+        message=clipped(message, MAX_ERROR_TEXT_LENGTH, keep=signature.line),
+        is_cut=len(message) > MAX_ERROR_TEXT_LENGTH,
+        type=type,
+        severity=severity,
+        role=normalise_role(cleaned(role)),
+        context=context,
+        task=_label(task),
+        # Redacting these would make different ones equal.
+        run=storable(run)[:MAX_LABEL_LENGTH],
+        event_id=storable(event_id)[:MAX_LABEL_LENGTH],
+        occurred_at=min(timestamp or now, now),
+        fingerprint=fingerprint,
+        is_from_sdk=is_from_sdk,
+    )
+
+
+def _label(text: str) -> str:
+    return cleaned(text)[:MAX_LABEL_LENGTH]

@@ -1,0 +1,92 @@
+"""REST fields that the learning routes share."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from learning.errors.models import MAX_LABEL_LENGTH
+from learning.roles import MAX_ROLE_LENGTH, normalise_role
+from learning.scores.amounts import points
+from learning.text import cleaned, storable
+
+# As seconds, this is the year 5138; as milliseconds, 1973.
+LARGEST_EPOCH_SECONDS = 1e11
+
+
+class TextField(serializers.CharField):
+    """Takes NUL and lone surrogates, which a tool's output may hold, and replaces them."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return storable(super().to_internal_value(data))
+
+
+class OptionalField(TextField):
+    """May be absent, null or blank."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, allow_null=True, allow_blank=True, **options)
+
+
+class LabelField(OptionalField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=MAX_LABEL_LENGTH, **options)
+
+
+class RoleField(TextField):
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("help_text", "Who is scored, such as `Developer` or `@qa-engineer`.")
+        super().__init__(max_length=MAX_ROLE_LENGTH, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        role = super().to_internal_value(data)
+        if len(role) > MAX_ROLE_LENGTH:
+            self.fail("max_length", max_length=MAX_ROLE_LENGTH)
+        if not (role := normalise_role(cleaned(role))) and self.required:
+            self.fail("blank")
+        return role
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object"}]})
+class ContextField(TextField):
+    """Words, or an object, which is kept as its JSON."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if isinstance(data, dict | list):
+            data = json.dumps(data, ensure_ascii=False) if data else ""
+        return super().to_internal_value(data)
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}]})
+class MomentField(OptionalField):
+    """ISO 8601, or a time since 1970. With no offset, it is in the current time zone."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if (moment := read_moment(super().to_internal_value(data))) is None:
+            raise serializers.ValidationError("Use ISO 8601, or the seconds since 1970.")
+        return moment
+
+
+@extend_schema_field({"type": "number"})
+class AmountField(serializers.ReadOnlyField):
+    def to_representation(self, value: int) -> float:
+        return points(value)
+
+
+def read_moment(text: str) -> datetime | None:
+    try:
+        if text.replace(".", "", 1).isdecimal() and len(text) != len("YYYYMMDD"):
+            seconds = float(text)
+            while LARGEST_EPOCH_SECONDS < seconds < 1e20:  # Milli-, micro- or nanoseconds.
+                seconds /= 1000
+            return datetime.fromtimestamp(seconds, UTC)
+        moment = forms.DateTimeField(input_formats=[]).clean(text.upper().removesuffix(" UTC"))
+        if text.upper().endswith(" UTC"):
+            moment = moment.replace(tzinfo=UTC)
+        return moment.astimezone(UTC) if moment.year >= 1970 else None
+    except (ValidationError, OverflowError, OSError, ValueError):
+        return None

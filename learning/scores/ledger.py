@@ -1,0 +1,68 @@
+"""The only code that writes the ledger, and with it the scores."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+
+from core.projects.access import Actor
+from core.projects.models import Access, Project
+from learning.counters import Counters
+from learning.scores.models import LedgerEntry, ScoringRules, Tally
+from learning.text import cleaned
+
+Kind = LedgerEntry.Kind
+
+
+class RoleScore(NamedTuple):
+    role: str
+    p: int
+    q: int
+
+
+def book(entries: Sequence[LedgerEntry], tallies: Counters | None = None) -> None:
+    """Saves entries, and `tallies` with their sums added. The caller holds the scoring lock."""
+    tallies = tallies or Counters(Tally)
+    LedgerEntry.objects.bulk_create(entries)
+    for entry in entries:
+        sums = {entry.score.lower(): entry.amount}
+        if entry.kind == Kind.BONUS:
+            sums |= {"bonuses": entry.amount, "bonus_count": 1}
+        else:
+            count = 1 if entry.kind == Kind.PENALTY else -1
+            sums |= {"penalties": -entry.amount, "penalty_count": count}
+        tallies.add(entry.project_id, entry.day, entry.role, **sums)
+    tallies.save()
+
+
+@transaction.atomic
+def waive_penalties(entries: QuerySet[LedgerEntry], *, actor: Actor, reason: str) -> int:
+    """Reverses those of the entries that are standing penalties, and says how many."""
+    actor.require(Access.REVIEWER)
+    ScoringRules.locked(actor.project)
+    reason = cleaned(reason)
+    standing = entries.filter(project=actor.project, kind=Kind.PENALTY, reversal=None)
+    reversals = [
+        LedgerEntry(
+            project=actor.project,
+            role=penalty.role,
+            kind=Kind.REVERSAL,
+            score=penalty.score,
+            amount=-penalty.amount,
+            day=penalty.day,
+            learning_id=penalty.learning_id,
+            event_id=penalty.event_id,
+            reverses=penalty,
+            actor=actor.name,
+            reason=reason,
+        )
+        for penalty in standing
+    ]
+    book(reversals)
+    return len(reversals)
+
+
+def role_scores(project: Project) -> list[RoleScore]:
+    sums = project.tallies.exclude(role="").values_list("role").annotate(Sum("p"), Sum("q"))
+    return [RoleScore(*row) for row in sums.order_by("role")]

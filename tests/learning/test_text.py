@@ -1,0 +1,19 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learning.roles import normalise_role
+from learning.text import clipped
+
+
+@given(st.integers(0, 400), st.integers(0, 400))
+def test_clipping_keeps_the_error_line_wherever_it_is(before, after):
+    text = clipped("x" * before + "ERROR" + "y" * after, 90, keep="ERROR")
+
+    assert "ERROR" in text
+    assert len(text) < 90 + 60
+
+
+@pytest.mark.parametrize("spelling", ["@DevOps-Engineer", "devops engineer", " DEVOPS_ENGINEER "])
+def test_a_role_has_one_spelling(spelling):
+    assert normalise_role(spelling) == "DevOps-Engineer"
