@@ -31,6 +31,13 @@ project_pages = [
     path("", include("core.jobs.urls")),
     path("", include("knowledge.capture.urls")),
     path("", include("knowledge.library.urls")),
+    path("", include("learning.learnings.urls")),
+    path("", include("learning.errors.urls")),
+    path("", include("learning.scores.urls")),
+    path("", include("learning.actions.urls")),
+    path("", include("learning.retrospectives.urls")),
+    path("", include("learning.sentry.urls")),
+    path("", include("hardwon.dashboard.urls")),
 ]
 
 urlpatterns = [

@@ -16,14 +16,12 @@ register.filter("markdown", render_markdown)
 
 
 @register.simple_tag(takes_context=True)
-def section_link(context: RequestContext, label: str, view_name: str) -> SafeString:
-    """A link to a project's page, marked as current on that page and those below it."""
+def section_link(context: RequestContext, label: str, view_name: str, also: str = "") -> SafeString:
+    """A link to a project's page. It is current there, below it, and in the folders `also`."""
     url = reverse(view_name, args=[context["project"].slug])
-    below: tuple[str, ...] = (url,)
-    if url == context["project"].get_absolute_url():  # The inbox is the project's first page.
-        below = (f"{url}proposals/", f"{url}jobs/", f"{url}captures/")
-    path = context.request.path
-    return _link(label, url, current=path == url or path.startswith(below))
+    home, path = context["project"].get_absolute_url(), context.request.path
+    below = {url, *(home + folder for folder in also.split())} - {home}
+    return _link(label, url, current=path == url or path.startswith(tuple(below)))
 
 
 @register.simple_tag(takes_context=True)
