@@ -9,6 +9,7 @@ hypothesis.settings.load_profile("seeded")
 pytest_plugins = [
     "tests.fixtures.cli",
     "tests.fixtures.learning",
+    "tests.fixtures.node",
     "tests.fixtures.projects",
     "tests.fixtures.worker",
     "tests.fixtures.server",  # After the worker, which it imports.
