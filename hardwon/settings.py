@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "learning.learnings",
     "learning.errors",
     "learning.scores",
+    "learning.searching",
     "learning.actions",
     "learning.retrospectives",
     "hardwon",

@@ -35,7 +35,7 @@ class SearchQuerySerializer(serializers.Serializer[Any]):
 
 class HitSerializer(serializers.Serializer[Hit]):
     kind = serializers.CharField()
-    path = serializers.CharField(help_text="Relative to the workspace.")
+    path = serializers.CharField(help_text="Relative to the workspace, for what is a file.")
     title = serializers.CharField()
     snippet = serializers.CharField(help_text="Plain text.")
     url = serializers.SerializerMethodField()
@@ -56,7 +56,7 @@ class SearchView(ProjectAPIView):
         operation_id="search", parameters=[SearchQuerySerializer], responses=SearchResultsSerializer
     )
     def get(self, request: Request, slug: str) -> Response:
-        """Search the project's docs and memory by words and by meaning, best first."""
+        """Search all that the project knows by words and by meaning, best first."""
         asked = validated(SearchQuerySerializer, request.query_params)
         kinds = [asked["kind"]] if "kind" in asked else []
         hits = search(self.actor.project, asked["q"], kinds=kinds, limit=asked["limit"])

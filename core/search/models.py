@@ -1,4 +1,4 @@
-"""The index. All of it is derived from the team's files, and can be built again."""
+"""The index. All of it is derived from the team's files and records, and can be built again."""
 
 from collections.abc import Sequence
 

@@ -48,10 +48,9 @@ class Filters:
         )
 
     def search(self, project: Project, text: str) -> list[Hit]:
-        tag = self.tag or None
-        return search(
-            project, text, kinds=self.kinds, category=self.category, tag=tag, limit=MAX_HITS
-        )
+        """With no shelf chosen, it also finds what other parts have indexed."""
+        kinds, tag = self.kinds if self.shelf else (), self.tag or None
+        return search(project, text, kinds=kinds, category=self.category, tag=tag, limit=MAX_HITS)
 
 
 def shelves(project: Project) -> list[Facet]:
