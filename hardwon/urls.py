@@ -24,6 +24,8 @@ project_api = [
     path("", include("core.search.api")),
     path("", include("knowledge.capture.api")),
     path("", include("learning.errors.api")),
+    path("", include("learning.learnings.api")),
+    path("", include("learning.scores.api")),
 ]
 
 project_pages = [

@@ -14,6 +14,8 @@ from learning.text import cleaned
 
 Kind = LedgerEntry.Kind
 
+MAX_REASON_LENGTH = 1000
+
 
 class RoleScore(NamedTuple):
     role: str
