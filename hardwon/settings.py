@@ -29,6 +29,7 @@ EVENTS_PER_MINUTE = env.int("HARDWON_EVENTS_PER_MINUTE", default=600_000)
 # Addresses
 
 PUBLIC_URL = env.str("HARDWON_PUBLIC_URL", default="").rstrip("/")
+ADDRESS_FILE = DATA_DIR / "address"  # Where `hardwon serve` last ran.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HARDWON_HOSTS", default=[])]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
@@ -65,6 +66,7 @@ INSTALLED_APPS = [
     "learning.searching",
     "learning.actions",
     "learning.retrospectives",
+    "learning.sentry",
     "hardwon",
 ]
 

@@ -47,6 +47,7 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("api/v1/projects/<slug:slug>/", include((project_api, "api"))),
+    path("api/<int:number>/", include("learning.sentry.api")),
     path("p/<slug:slug>/", include(project_pages)),
     path("", include("core.accounts.urls")),
     path("", include("core.projects.urls")),

@@ -30,7 +30,9 @@ def launch(host: str, port: int) -> None:
     _load_settings()
     _migrate()
     prepare_queue()
-    greeting = _greeting(settings.PUBLIC_URL or local_url(host, port))
+    url = settings.PUBLIC_URL or local_url(host, port)
+    settings.ADDRESS_FILE.write_text(url)
+    greeting = _greeting(url)
 
     with Supervisor([["web", address, str(port)], ["worker"], ["scheduler"]]) as supervisor:
         if supervisor.watch(until=lambda: _is_answering(address, port)):

@@ -1,7 +1,9 @@
 from django.urls import path
-from django.views import View
+
+from learning.sentry import views
 
 app_name = "sentry"
 urlpatterns = [
-    path("connect/", View.as_view(), name="connect"),
+    path("connect/", views.connect, name="connect"),
+    path("connect/rotate/", views.rotate, name="rotate"),
 ]

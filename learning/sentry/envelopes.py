@@ -1,0 +1,72 @@
+"""Sentry's framing: a line of headers, then items, each a line of headers and a payload."""
+
+import json
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+from core.errors import TooLarge
+from core.limits import MAX_BATCH_EVENTS
+
+# SDKs send a handful. Unbounded, 20 MB of empty items would take many seconds to skip.
+MAX_ITEMS = 10_000
+
+Json = dict[str, Any]
+
+
+class Malformed(Exception):
+    """The body is no envelope, or no event. The message says where."""
+
+
+@dataclass(frozen=True)
+class Envelope:
+    headers: Json
+    events: list[Json]
+
+
+def read_envelope(body: bytes) -> Envelope:
+    """Keeps the items of type `event`. The others are skipped unread."""
+    stream, payloads = BytesIO(body), []
+    headers = _json_object(stream.readline(), "The envelope's first line")
+    for number, line in enumerate(stream, start=1):
+        if number > 2 * MAX_ITEMS:  # An item with a length leaves its line end behind.
+            raise TooLarge(f"An envelope holds at most {MAX_ITEMS:,} items.")
+        if line.isspace():
+            continue
+        item = _json_object(line, "An item's header")
+        payload = _payload(stream, item.get("length"), at_most=len(body))
+        if item.get("type") == "event":
+            payloads.append(payload)
+    if len(payloads) > MAX_BATCH_EVENTS:
+        raise TooLarge(f"An envelope holds at most {MAX_BATCH_EVENTS:,} events.")
+    events = [_json_object(payload, "An event") for payload in payloads]
+    if len(events) == 1 and not events[0].get("event_id"):
+        events[0]["event_id"] = headers.get("event_id")
+    return Envelope(headers, events)
+
+
+def read_bare_event(body: bytes) -> Envelope:
+    """What old SDKs post to `store/`."""
+    event = _json_object(body, "The event")
+    return Envelope({}, [] if event.get("type") == "transaction" else [event])
+
+
+def _payload(stream: BytesIO, length: object, *, at_most: int) -> bytes:
+    if length is None:
+        return stream.readline()
+    if not isinstance(length, int) or length < 0:
+        raise Malformed("An item's length must be a number of bytes.")
+    payload = stream.read(min(length, at_most))
+    if len(payload) < length:
+        raise Malformed("An item is shorter than its length says.")
+    return payload
+
+
+def _json_object(content: bytes, name: str) -> Json:
+    try:
+        value = json.loads(content.decode("utf-8-sig", "replace"), strict=False)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise Malformed(f"{name} must be a JSON object.")
+    return value

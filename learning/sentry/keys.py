@@ -1,0 +1,26 @@
+"""A project's DSN: the address and key that Sentry SDKs are given."""
+
+from urllib.parse import urlsplit
+
+from core.projects.access import Actor
+from core.projects.models import Access, Project
+from learning.sentry.models import DsnKey, new_key
+
+
+def dsn_of(project: Project, *, server_url: str) -> str:
+    key = DsnKey.objects.get_or_create(project=project)[0].key
+    server = urlsplit(server_url)
+    return f"{server.scheme}://{key}@{server.netloc}{server.path.rstrip('/')}/{project.pk}"
+
+
+def rotate_key(actor: Actor) -> None:
+    actor.require(Access.ADMIN)
+    DsnKey.objects.update_or_create(project=actor.project, defaults={"key": new_key()})
+
+
+def project_opened_by(key: str, *, number: int) -> Project | None:
+    # Postgres would raise at a NUL.
+    if not key.isalnum():
+        return None
+    found = DsnKey.objects.select_related("project").filter(key=key).first()
+    return found.project if found and found.project_id == number else None
