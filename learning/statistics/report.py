@@ -1,0 +1,112 @@
+"""Everything that the dashboard, its CSV files and `GET stats/` say about a period."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import Count, Min, Q, Sum
+from django.utils import timezone
+
+from core.projects.models import Project
+from learning.learnings.models import Learning
+from learning.statistics.figures import Bucket, Prevention, RoleDay, Sums, error_reduction, timeline
+from learning.statistics.lessons import Failure, Record, not_working, outcomes
+from learning.statistics.patterns import Pattern, top_patterns
+from learning.statistics.periods import DEFAULT_DAYS, Period
+from learning.statistics.trend import Trend, gone_quiet, judge_trend
+from learning.timing import timed
+
+NO_ROLE = "(no role)"  # No role is spelled with a space.
+
+
+class RoleLearnings(NamedTuple):
+    role: str
+    total: int
+    new: int
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What is compared between two periods."""
+
+    period: Period
+    sums: Sums
+    prevention: Prevention
+    total_learnings: int  # Of those now active, how many had been learned by its end.
+
+
+@dataclass(frozen=True)
+class Statistics(Figures):
+    """A period's figures, with those before it and what is ranked and charted."""
+
+    role: str
+    first_day: date | None
+    previous: Figures
+    trend: Trend
+    timeline: list[Bucket]
+    by_role: list[RoleLearnings]
+    top_patterns: list[Pattern]
+    not_working: list[Failure]
+    records: list[Record]
+
+    @property
+    def error_reduction(self) -> float | None:
+        return error_reduction(self.sums, self.previous.sums)
+
+    @property
+    def new_learnings(self) -> int:
+        return self.total_learnings - self.previous.total_learnings
+
+    @property
+    def learnings_by_role(self) -> dict[str, int]:
+        return {each.role or NO_ROLE: each.total for each in self.by_role}
+
+
+@timed("computing statistics")
+def statistics_of(project: Project, *, days: int = DEFAULT_DAYS, role: str = "") -> Statistics:
+    """The last `days` days, today included, for one role or for all."""
+    now = timezone.now()
+    period = Period.ending(now.astimezone(project.zone).date(), days=days)
+    tallies = project.tallies.filter(**{"role": role} if role else {})
+    rows = tallies.filter(day__gte=period.before.since).values_list("day", "role", *Sums._fields)
+    both = [RoleDay(row[0], row[1], Sums(*row[2:])) for row in rows]
+    current = [each for each in both if each.day >= period.since]
+    previous = [each for each in both if each.day < period.since]
+    sums, sums_before = (Sums.of(each.sums for each in part) for part in (current, previous))
+    opening = tallies.filter(day__lt=period.since).aggregate(
+        p=Sum("p", default=0), q=Sum("q", default=0)
+    )
+    first_day = tallies.aggregate(first=Min("day"))["first"]
+
+    by_role = _learnings_by_role(project, period, role)
+    total, new = sum(each.total for each in by_role), sum(each.new for each in by_role)
+    patterns = top_patterns(project, period, role)
+    applied = outcomes(project, period, role, now)
+    quiet = gone_quiet(current, previous)
+    return Statistics(
+        role=role,
+        first_day=first_day,
+        period=period,
+        sums=sums,
+        prevention=applied.current,
+        total_learnings=total,
+        previous=Figures(period.before, sums_before, applied.previous, total - new),
+        trend=judge_trend(period, sums, sums_before, first_day=first_day, quiet=quiet),
+        timeline=timeline(period, current, opening=Sums(**opening)),
+        by_role=by_role,
+        top_patterns=patterns,
+        not_working=not_working(applied.records, patterns),
+        records=applied.records,
+    )
+
+
+def _learnings_by_role(project: Project, period: Period, role: str) -> list[RoleLearnings]:
+    originals = [kind for kind in Learning.Kind if kind != Learning.Kind.ADAPTED]
+    learnings = project.learnings.filter(status=Learning.Status.ACTIVE, kind__in=originals)
+    if role:
+        learnings = learnings.filter(role=role)
+    is_new = Q(learned_at__gte=period.start(project.zone))
+    counts = learnings.values_list("role").annotate(
+        total=Count("*"), new=Count("role", filter=is_new)
+    )
+    return [RoleLearnings(*row) for row in counts.order_by("-total", "role")]
