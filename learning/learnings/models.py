@@ -63,6 +63,10 @@ class Learning(models.Model):
                 fields=["project", "status", "kind", "role", "learned_at"], name="learning_counts"
             ),
             models.Index(fields=["project", "status", "last_seen_at"], name="learning_recency"),
+            models.Index(fields=["project", "repeats", "last_seen_at"], name="learning_repeats"),
+            models.Index(
+                fields=["project"], condition=models.Q(is_expected=True), name="learning_expected"
+            ),
         ]
 
     def __str__(self) -> str:
