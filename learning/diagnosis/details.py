@@ -1,0 +1,72 @@
+"""What an error names, whatever its kind: a file, an address, an endpoint."""
+
+import re
+
+# Import names that differ from the name to install.
+DISTRIBUTIONS = {
+    "PIL": "Pillow", "bs4": "beautifulsoup4", "cv2": "opencv-python", "yaml": "PyYAML",
+    "dateutil": "python-dateutil", "dotenv": "python-dotenv", "jwt": "PyJWT",
+    "rest_framework": "djangorestframework", "sklearn": "scikit-learn", "MySQLdb": "mysqlclient",
+}  # fmt: skip
+MATH_FUNCTIONS = {"sqrt", "pow", "exp", "log", "sin", "cos", "tan", "floor", "ceil", "fmod"}
+
+_PATH = re.compile(
+    r"""['"]([^'"\n]*[/\\.][^'"\s]*)['"]|(?<!\S)([^\s:]+): (?:no such|permission d)""", re.I
+)
+_ADDRESS = re.compile(
+    r"host='([\w.-]+)', port=(\d+)|(?<![\w./-])(localhost|[\d.]{7,15}|\[::1?\]):(\d{2,5})\b"
+    r"|(?:tcp|to|at|REFUSED|TIMEDOUT) ([\w.-]+)(?::| port )(\d{2,5})\b(?!:\d)"
+)
+_PORT = re.compile(r"(?:\bport\W{1,3}|(?:\.\d{1,3}|localhost|::|tcp ):)(\d{2,5})\b", re.I)
+_ENDPOINT = re.compile(r"(?:https?://[^/\s]+|(?:GET|POST|PUT|PATCH|DELETE) )(/[^\s?#'\")]+)")
+_ID = re.compile(r"/(?:\d+|[0-9a-f-]{16,})(?=/|$)")
+_SOURCE = re.compile(r'(?<![\w.-])([\w.-]+\.[a-z]{1,4})(?:", line |:|\()\d')
+_SOURCE_SUFFIXES = (
+    ".py", ".js", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".c", ".cpp", ".rb",
+    ".yml", ".yaml",
+)  # fmt: skip
+
+
+class Details(dict[str, str]):
+    """Each is looked for only when a text asks for it, and is empty when the error has none."""
+
+    def __init__(self, passage: str, known: dict[str, str]) -> None:
+        super().__init__(known)
+        self.passage = passage
+
+    def __missing__(self, name: str) -> str:
+        self[name] = self._find(name)
+        return self[name]
+
+    def _find(self, name: str) -> str:
+        match name:
+            case "file":
+                path = self.get("path") or _captured(_PATH, self["line"])
+                return re.split(r"[/\\]", path.rstrip("/\\"))[-1]
+            case "address":
+                return _captured(_ADDRESS, self["line"])
+            case "port":
+                return _captured(_PORT, self["line"])
+            case "endpoint":
+                return _ID.sub("/:id", _captured(_ENDPOINT, self["line"]).rstrip(".,:"))
+            case "source":
+                return _innermost_source(self.passage)
+            case "distribution":
+                return DISTRIBUTIONS.get(self["module"].partition(".")[0], "")
+            case "link_flag" if self["name"] in MATH_FUNCTIONS:
+                return "-lm"
+        return ""
+
+
+def _captured(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.search(text)
+    return ":".join(filter(None, found.groups())) if found else ""
+
+
+def _innermost_source(passage: str) -> str:
+    files: list[str] = [
+        name for name in _SOURCE.findall(passage) if name.endswith(_SOURCE_SUFFIXES)
+    ]
+    if not files:
+        return ""
+    return files[-1] if '", line ' in passage else files[0]  # Only Python lists it last.
