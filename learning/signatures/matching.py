@@ -1,11 +1,75 @@
 """Where an error with a new digest belongs."""
 
+import heapq
+import re
 from collections.abc import Sequence
 
-from learning.signatures.contract import Neighbour, Placement, Signature
+from learning.signatures.contract import MERGE_ABOVE, RELATE_ABOVE, Neighbour, Placement, Signature
+from learning.signatures.masking import ANY
+
+MAX_RELATED = 5
+
+# The shares of a similarity. Context counts only among errors that do not merge.
+_TYPE_SHARE = 0.2
+_WORDS_SHARE = 0.75
+_CONTEXT_SHARE = 0.05
+# What a word that looks like another value of one variable counts for, against an equal word.
+_VARIABLE_CREDIT = 0.7
+
+_HOST = re.compile(r"(?:[\w<*>-]+\.){2,}[a-z]{2,4}\b")
+_NUMBERED = re.compile(r"\b(?:eth|en|cpu|tty|sd[a-z]|node|worker|host|server|web|db|user)\d+\b")
 
 
 def place(signature: Signature, neighbours: Sequence[Neighbour]) -> Placement:
     """`neighbours` are the newest of its bucket, oldest first."""
-    same = (each.learning for each in neighbours if each.template == signature.template)
-    return Placement(same=next(same, None))
+    words = signature.template.split()
+    vocabulary, context = set(words), set(signature.context.split())
+    scores: dict[int, float] = {}
+    for neighbour in neighbours:
+        theirs = neighbour.template.split()
+        is_same_type = neighbour.type.lower() == signature.type.lower()
+        score = is_same_type * _likeness(words, theirs)
+        if score <= MERGE_ABOVE:
+            score = min(
+                MERGE_ABOVE,
+                _TYPE_SHARE * is_same_type
+                + _WORDS_SHARE * _overlap(vocabulary, set(theirs))
+                + _CONTEXT_SHARE * _overlap(context, set(neighbour.context.split())),
+            )
+        if score > scores.get(neighbour.learning, RELATE_ABOVE):
+            scores[neighbour.learning] = score
+    best = heapq.nlargest(MAX_RELATED + 1, scores, key=scores.__getitem__)
+    same = best.pop(0) if best and scores[best[0]] > MERGE_ABOVE else None
+    return Placement(same, {each: round(scores[each], 3) for each in best[:MAX_RELATED]})
+
+
+def _likeness(ours: list[str], theirs: list[str]) -> float:
+    """Word for word, and 0 as soon as a meaningful one differs."""
+    if len(ours) != len(theirs):
+        return 0
+    variables = 0
+    for one, other in zip(ours, theirs, strict=True):
+        if one != other:
+            if not _are_values(one, other):
+                return 0
+            variables += 1
+    return 1 - (1 - _VARIABLE_CREDIT) * variables / max(len(ours), 1)
+
+
+def _are_values(one: str, other: str) -> bool:
+    # Quotes mark a name, and `#` a code.
+    if "'" in one or "'" in other or one[0] == "#" or other[0] == "#":
+        return False
+    return _shape(one) == _shape(other)
+
+
+def _shape(word: str) -> str:
+    if word.isalpha() or "://" in word:
+        return word
+    word = _NUMBERED.sub(ANY, word)
+    # A host named after its address stands for that address.
+    return _HOST.sub(ANY, word) if ANY in word else word
+
+
+def _overlap(ours: set[str], theirs: set[str]) -> float:
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)

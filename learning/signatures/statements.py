@@ -1,0 +1,160 @@
+"""Picks out of a tool's whole output the lines that say what went wrong."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from learning.signatures.ranking import Rank, rank
+
+# How far below an error its details are looked for.
+_DETAIL_REACH = 12
+_MAX_ERRORS = 8
+
+_PYTEST_SECTION = re.compile(r"_{2,} (?P<test>\S.*?) _{2,}$")
+_PYTEST_SUMMARY = re.compile(r"FAILED \S+?::(?P<test>[^\s\[]+).*?(?: - (?P<error>.+))?$")
+_FAILED_TEST = re.compile(
+    r"""\s*(?:
+        (?:FAIL|ERROR):\ (\w+)\ \([\w.]+\)$  # unittest
+      | ●\ (?!Test\ suite\ failed|Console)(.+)  # Jest
+      | FAIL\ +\S+\ >\ (.+)  # Vitest
+      | ---\ FAIL:\ (\S+)  # Go
+      | ----\ (\S+)\ stdout\ ----  # Cargo
+      | not\ ok\ \d+\ (?:-\ )?(.+)  # TAP
+      | ✖\ (.+)\ \([\d.]+ms\)$  # Node
+    )""",
+    re.VERBOSE,
+)
+_DETAIL = re.compile(
+    r"""(?:\[ERROR\])?\s*(?P<labelled>(?:symbol|reason|\[cause\]):\ .+|DETAIL:\ +Key\ .+)
+      | \s*\|[\s|-]*\^+\ (?P<marked>expected\ .+)""",
+    re.VERBOSE,
+)
+_EXIT = re.compile(r"(?i:exit(?:ed)?(?: with)? (?:code|status):? \d+)|(?<=\] )Error \d+$")
+# These lines leave the matter to the next ones.
+_UNFINISHED = re.compile(r"(?::|\berrors? for \w+)$")
+
+
+class Statement(NamedTuple):
+    line: str  # States the error.
+    details: Sequence[str] = ()  # Tell it from others that have the same line.
+    test: str = ""  # The test that failed.
+
+
+def statement_in(lines: Sequence[str], *, is_exception_text: bool = False) -> Statement:
+    if len(lines) <= 1:
+        return _pytest_summary(lines) or Statement("".join(lines))
+    if found := _pytest_section(lines) or _pytest_summary(lines):
+        return found
+    for index, line in enumerate(lines):
+        if failed := _FAILED_TEST.match(line):
+            return _test_failure(lines[index:], test=failed[failed.lastindex or 0])
+    return _traceback(lines) or (_exception(lines) if is_exception_text else _most_telling(lines))
+
+
+def _pytest_section(lines: Sequence[str]) -> Statement | None:
+    test = ""
+    errors: list[str] = []
+    for previous, line in zip(["", *lines], lines, strict=False):
+        if section := _PYTEST_SECTION.match(line):
+            if errors:
+                break
+            test = section["test"]
+        elif test and (line == "E" or line.startswith("E  ")):
+            # Of chained exceptions, the last is the one that was raised.
+            if not previous.startswith(("E  ", "E\n")) and previous != "E":
+                errors.clear()
+            errors.append(line[1:].strip())
+    if not errors:
+        return None
+    line = errors[0]
+    if line.startswith("File "):
+        line = errors[-1]
+    # A broken import or fixture is one error, whichever test meets it first.
+    return Statement(line, test="" if test.startswith("ERROR ") else test.partition("[")[0])
+
+
+def _pytest_summary(lines: Sequence[str]) -> Statement | None:
+    for line in lines:
+        if failed := _PYTEST_SUMMARY.match(line):
+            return Statement(failed["error"] or line, test=failed["test"].replace("::", "."))
+    return None
+
+
+def _test_failure(lines: Sequence[str], *, test: str) -> Statement:
+    following = (index for index, line in enumerate(lines) if index and _FAILED_TEST.match(line))
+    body = lines[1 : next(following, None)]
+    if found := _traceback(body):
+        return Statement(found.line, test=test)
+    errors = (line for line in body if rank(line) is Rank.ERROR and "panicked at" not in line)
+    return Statement(next(errors, lines[0]), test=test)
+
+
+def _traceback(lines: Sequence[str]) -> Statement | None:
+    """The last exception of Python's: those before it are its causes."""
+    frames = [index for index, line in enumerate(lines) if line.lstrip(" |").startswith('File "')]
+    if not frames:
+        return None
+    margin = lines[frames[-1]].index('File "')
+    for index in range(frames[-1] + 1, len(lines)):
+        if lines[index][:margin].strip(" |"):
+            line = lines[index].lstrip(" |")
+            if ":" not in line:
+                # A bare `AssertionError` says nothing without the code that raised it.
+                return Statement(line, lines[frames[-1] + 1 : index][:1])
+            return _exception([line, *lines[index + 1 :]])
+    return None
+
+
+def _exception(lines: Sequence[str]) -> Statement:
+    errors = [line for line in lines[1:_DETAIL_REACH] if rank(line) is Rank.ERROR]
+    if rank(lines[0]) <= Rank.SUMMARY and not errors and len(lines) > _DETAIL_REACH:
+        found = _most_telling(lines)
+        return Statement(lines[0], [found.line, *found.details])
+    return Statement(lines[0], [*_details(lines, 0), *errors, *_root_cause(lines)])
+
+
+def _most_telling(lines: Sequence[str]) -> Statement:
+    ranks = [rank(line) for line in lines]
+    best = max(ranks)
+    if best <= Rank.SUMMARY:
+        # Nothing gives a reason, so whatever was printed last may be it.
+        said = [line for line, each in zip(lines, ranks, strict=True) if each] or lines
+        line = lines[ranks.index(best)] if best is Rank.SUMMARY else said[-1]
+        return Statement(line, [said[0], *said[-_MAX_ERRORS:]])
+    chosen = [index for index, each in enumerate(ranks) if each is best]
+    first = chosen[0]
+    if lines[first].startswith("npm "):
+        # npm labels its advice as errors too.
+        codes = [line for line in lines if re.match(r"npm \S+ code ", line)]
+        return Statement(lines[first], [*codes, *_npm_subjects(lines)])
+    details = []
+    for index in [*chosen[:_MAX_ERRORS], chosen[-1]]:
+        details += [lines[index], *_details(lines, index)]
+    if best is Rank.COMPLAINT:
+        details += [found[0] for line in lines if (found := _EXIT.search(line))][-1:]
+    return Statement(lines[first], [*details, *_root_cause(lines)])
+
+
+def _npm_subjects(lines: Sequence[str]) -> list[str]:
+    subject = re.compile(r"npm \S+ (?:peer |Found: |Missing: |Invalid: |command sh |Required: )")
+    return [line for line in lines if subject.match(line)][:_MAX_ERRORS]
+
+
+def _details(lines: Sequence[str], index: int) -> list[str]:
+    below = lines[index + 1 : index + _DETAIL_REACH]
+    details = []
+    if _UNFINISHED.search(lines[index]):
+        details += [line for line in below[:2] if rank(line)]
+    for line in below:
+        if detail := _DETAIL.match(line):
+            details.append(detail["labelled"] or detail["marked"])
+        elif rank(line) is Rank.ERROR:
+            break
+    return details
+
+
+def _root_cause(lines: Sequence[str]) -> list[str]:
+    for index in reversed(range(len(lines))):
+        if lines[index].lstrip().startswith("Caused by:"):
+            return [*lines[index : index + (2 if lines[index].endswith(":") else 1)]]
+    return []
