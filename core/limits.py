@@ -23,3 +23,5 @@ MAX_BATCH_EVENTS = 1_000
 # Stored of an error: its start, its end and the passage around the error line.
 MAX_ERROR_TEXT_LENGTH = 24_000
 MAX_ERROR_CONTEXT_LENGTH = 2_000
+# An action is an account of some work, and every sentence of it is read for lessons applied.
+MAX_ACTION_LENGTH = 50_000

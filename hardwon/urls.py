@@ -24,6 +24,7 @@ project_api = [
     path("", include("core.search.api")),
     path("", include("knowledge.capture.api")),
     path("", include("learning.errors.api")),
+    path("", include("learning.actions.api")),
     path("", include("learning.statistics.api")),
     path("", include("learning.learnings.api")),
     path("", include("learning.scores.api")),

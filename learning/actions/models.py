@@ -68,3 +68,15 @@ class Application(models.Model):
 
     def __str__(self) -> str:
         return f"{self.role} applied learning {self.learning_id}"
+
+
+class Cue(models.Model):
+    """A hashed term under which a learning is found. See `cues.py`."""
+
+    pk = models.CompositePrimaryKey("digest", "learning_id")
+    digest = models.BigIntegerField()
+    # Ingest writes a dozen for each learning, and Postgres would check every one.
+    learning = models.ForeignKey(Learning, models.CASCADE, related_name="+", db_constraint=False)
+
+    def __str__(self) -> str:
+        return f"Cue of learning {self.learning_id}"

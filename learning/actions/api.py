@@ -1,0 +1,52 @@
+from django.urls import path
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.views import ProjectAPIView, validated
+from core.projects.models import Access
+from learning.actions.advice import advise
+from learning.actions.recording import record_action
+from learning.actions.serializers import (
+    ActionSerializer,
+    AdviceListSerializer,
+    PlanSerializer,
+    RewardSerializer,
+)
+from learning.errors.rate import admit
+
+
+class ActionsView(ProjectAPIView):
+    access = Access.CONTRIBUTOR
+
+    @extend_schema(request=ActionSerializer, responses={201: RewardSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Post what a role did. It earns a bonus for each lesson that it applied."""
+        actor = self.actor
+        admit(actor.key, 1)
+        with timezone.override(actor.project.zone):
+            sent = validated(ActionSerializer, request.data)
+        given = {name: value for name, value in sent.items() if value}
+        action = record_action(actor.project, **given)
+        bonuses = action.applications.select_related("entry", "learning").order_by("pk")
+        answer = RewardSerializer({"id": action.pk, "bonuses": bonuses})
+        return Response(answer.data, status.HTTP_201_CREATED)
+
+
+class AdviceView(ProjectAPIView):
+    access = Access.VIEWER
+
+    @extend_schema(request=PlanSerializer, responses=AdviceListSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """The lessons that bear on what is about to be done, best first. Nothing is stored."""
+        plan = validated(PlanSerializer, request.data)
+        results = advise(self.actor.project, context=plan["context"], role=plan.get("role") or "")
+        return Response(AdviceListSerializer({"results": results, "next": None}).data)
+
+
+urlpatterns = [
+    path("actions/", ActionsView.as_view(), name="actions"),
+    path("advice/", AdviceView.as_view(), name="advice"),
+]

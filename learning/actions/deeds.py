@@ -1,0 +1,93 @@
+"""Whether a passage tells of something done, and of what sort."""
+
+import re
+
+from learning.actions.vocabulary import Terms, parts_of, terms_of
+
+CHECKING = terms_of("check verify validate confirm ensure sure assert guard inspect audit test")
+# Verbs of one sort can stand for each other when an action is compared with a lesson's advice.
+_SORTS = [
+    CHECKING,
+    terms_of("add set install declare define configure export provide supply include list create"),
+    terms_of("pin lock upgrade downgrade bump"),
+    terms_of("retry wait throttle limit backoff"),
+    terms_of("handle catch caught wrap"),
+    terms_of("increase raise extend"),
+    terms_of("refresh renew rotate regenerate"),
+    terms_of("remove delete clean prune free clear"),
+    terms_of("close release stop kill"),
+    terms_of("escape sanitize sanitise quote encode"),
+    terms_of("convert cast parse coerce"),
+    terms_of("pull rebase fetch merge"),
+]
+_VERBS = frozenset().union(*_SORTS) | terms_of(
+    """run use make write fix update change move put keep kept take took give gave switch replace
+    implement start restart enable disable load grant migrate review document rename reorder split
+    pass send sent import initialize initialise await lint format reduce cache batch build apply
+    follow look read compare require enforce correct"""
+)
+# These say that something was touched, but not that it was made safe.
+VAGUE = terms_of("add create include list use make write change update move put run read look")
+_NOT_DEEDS = terms_of(
+    """failed crashed happened occurred recurred encountered received noticed observed reported
+    returned learned mentioned named related based expected refused denied timed broke caused
+    appeared triggered showed logged discussed talked wondered needed"""
+)
+
+_WORD = re.compile(r"(?<![\w./`-])[A-Za-z][a-z]*(?:-[a-z]+)?(?![\w/`-]|\.\w)")
+_DETERMINER = re.compile(r"\b(?:the|a|an|this|same|previous|last|my|our|of)\s$", re.IGNORECASE)
+NEGATION = re.compile(
+    r"\b(?:not|never|no|nobody|without|cannot|unable|didnt|instead of|rather than)\b|n't\b",
+    re.IGNORECASE,
+)
+_UNDONE = re.compile(
+    r"""\b(?:forg[eo]t(?:ten)?\ (?:to|about)|neglected|ignor(?:ed|ing)\ (?:it|th\w+|previous)
+    |skipp(?:ed|ing)|disregard\w*|despite|(?:should|could|would)(?:\ have|'ve)|ought\ to|meant\ to
+    |(?:I|we)\ (?:failed\ to|forgot)|^failed\ to|wish\ (?:I|we)|if\ only|yet\ to
+    |(?:(?:did|have|had)(?:\ not|n't)|never|without)\ (?:\w+ly\ )?
+      (?:appl|check|verif|validat|follow|do\b|done|us(?:e|ing)\ it)\w*
+    |(?:failed|crashed|broke|hit|got|happened|occurred|saw|threw|ran\ into)\b[^,;]{0,100}\ again
+    |still\ (?:fail|miss|broken|crash|get)\w*)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ADVISING = re.compile(r"\b(?:should|might|maybe|todo|needs? to|someone)\b", re.IGNORECASE)
+INTENDING = re.compile(
+    r"\b(?:will|going to|plan\w* to|about to|must|please)\b|'ll\b", re.IGNORECASE
+)
+
+
+def verbs_in(passage: str) -> list[re.Match[str]]:
+    return [
+        word
+        for word in _WORD.finditer(passage)
+        if _is_verb(word[0])
+        and not _DETERMINER.search(passage, max(word.start() - 10, 0), word.start())
+    ]
+
+
+def deeds_in(passage: str) -> Terms:
+    """Its verbs, or none if what it tells of was left undone."""
+    verbs = verbs_in(passage)
+    if not verbs or is_undone(passage):
+        return frozenset()
+    # Only what precedes the first verb negates it: "checked that it is not empty" is a deed.
+    lead = re.split(r"[,;]", passage[: verbs[0].start()])[-1]
+    if NEGATION.search(lead) or _ADVISING.search(lead):
+        return frozenset()
+    return frozenset(parts_of(verb[0])[-1] for verb in verbs)
+
+
+def is_undone(passage: str) -> bool:
+    """Whether it is a regret, a question, or news that the error is back."""
+    return passage.rstrip().endswith("?") or bool(_UNDONE.search(passage))
+
+
+def of_the_same_sort(verbs: Terms) -> Terms:
+    return verbs.union(*(sort for sort in _SORTS if sort & verbs))
+
+
+def _is_verb(word: str) -> bool:
+    parts = parts_of(word)
+    if not parts or parts[-1] in _NOT_DEEDS:
+        return False
+    return parts[-1] in _VERBS or (len(word) > 4 and word.endswith("ed"))

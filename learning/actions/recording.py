@@ -1,0 +1,118 @@
+"""Records an action, and pays for the lessons that it applied."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.limits import MAX_ERROR_CONTEXT_LENGTH
+from core.projects.models import Project
+from learning.actions.bonuses import BONUSES
+from learning.actions.detection import Finding, detect_applications
+from learning.actions.models import Action, Application
+from learning.counters import Counters
+from learning.errors.fairness import CLOCK_SLACK
+from learning.errors.models import MAX_LABEL_LENGTH
+from learning.learnings.models import Learning
+from learning.roles import normalise_role
+from learning.scores.ledger import book
+from learning.scores.models import LedgerEntry, ScoringRules, Tally
+from learning.text import cleaned, clipped, storable
+from learning.timing import timed
+
+
+@timed("recording an action")
+def record_action(
+    project: Project,
+    *,
+    role: str,
+    content: str,
+    context: str = "",
+    task: str = "",
+    event_id: str = "",
+    timestamp: datetime | None = None,
+) -> Action:
+    """A resent `event_id` gets its first action, and changes nothing."""
+    now = timezone.now()
+    action = Action(
+        project=project,
+        role=normalise_role(cleaned(role)),
+        content=cleaned(content),
+        context=clipped(cleaned(context), MAX_ERROR_CONTEXT_LENGTH),
+        task=cleaned(task)[:MAX_LABEL_LENGTH],
+        event_id=storable(event_id)[:MAX_LABEL_LENGTH],
+        occurred_at=min(timestamp or now, now),
+    )
+    # Outside the lock, which ingest is waiting for.
+    findings = detect_applications(
+        project, role=action.role, content=action.content, context=action.context
+    )
+    with transaction.atomic():
+        ScoringRules.locked(project)
+        # SQLite uses the partial index only if its condition is repeated.
+        sent_before = project.actions.filter(event_id__gt="", event_id=action.event_id)
+        if action.event_id and (first := sent_before.first()):
+            return first
+        action.save()
+        _pay(action, _payable(action, findings))
+    return action
+
+
+def follow_merge(*, survivor: Learning, merged: Learning, **_: Any) -> None:
+    """Receives `learnings_merged`."""
+    merged.applications.update(learning=survivor)
+
+
+def _payable(action: Action, findings: Sequence[Finding]) -> list[Finding]:
+    """The best-paid finding of each lesson that has not yet paid this role for this task."""
+    ids = {finding.learning.pk for finding in findings}
+    # Read again, because a reviewer may have archived or merged one since it was found.
+    statuses = Learning.objects.filter(pk__in=ids).values_list("pk", "status")
+    paid = Application.objects.filter(learning__in=ids, role=action.role, task=action.task)
+    unpaid = {pk for pk, status in statuses if status == Learning.Status.ACTIVE}
+    unpaid -= set(paid.values_list("learning", flat=True))
+    best: dict[int, Finding] = {}
+    for finding in sorted(findings, key=lambda each: -BONUSES[each.claim.kind].amount):
+        learning = finding.learning
+        if learning.pk in unpaid and learning.learned_at - CLOCK_SLACK <= action.occurred_at:
+            best.setdefault(learning.pk, finding)
+    return [*best.values()]
+
+
+def _pay(action: Action, findings: Sequence[Finding]) -> None:
+    day = action.occurred_at.astimezone(action.project.zone).date()
+    entries = [_entry(action, finding, day) for finding in findings]
+    tallies = Counters(Tally)
+    tallies.add(action.project_id, day, action.role, actions=1)
+    book(entries, tallies)
+    Application.objects.bulk_create(
+        Application(
+            project=action.project,
+            action=action,
+            learning=finding.learning,
+            entry=entry,
+            kind=finding.claim.kind,
+            evidence=finding.claim.evidence,
+            relevance=finding.relevance,
+            role=action.role,
+            task=action.task,
+            occurred_at=action.occurred_at,
+        )
+        for finding, entry in zip(findings, entries, strict=True)
+    )
+
+
+def _entry(action: Action, finding: Finding, day: date) -> LedgerEntry:
+    bonus = BONUSES[finding.claim.kind]
+    return LedgerEntry(
+        project=action.project,
+        role=action.role,
+        kind=LedgerEntry.Kind.BONUS,
+        score=bonus.score,
+        amount=bonus.amount,
+        day=day,
+        learning=finding.learning,
+        reason=finding.claim.evidence,
+    )

@@ -1,0 +1,68 @@
+"""What a lesson is about, as terms to compare with what someone says. Needs no database."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from learning.actions.vocabulary import GENERIC, Terms, parts_of, place_of, terms_in_order, terms_of
+
+MAX_LINE_LENGTH = 400
+MAX_NAMES = 4
+
+_TOKEN = re.compile(r"""(['"`‘“]?)([\w@./\\-]*\w)""")
+_IDENTIFIER = re.compile(r"[A-Za-z\d]_+[A-Za-z]|[a-z][A-Z]|[A-Za-z]\.[A-Za-z]{2}|^E[A-Z]{5,}$")
+_CODE = re.compile(r"[45]\d\d|[A-Z]{1,3}\d{3,5}")  # An HTTP status, or a compiler's code.
+_ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
+_VOLATILE = re.compile(r"\d.*\d|^\d|^.$")
+
+
+class Name(NamedTuple):
+    """The particular thing that an error concerns: `DATABASE_URL`, `redis`, `429`."""
+
+    parts: Terms
+    is_identifier: bool  # Nobody writes it by chance, as they might a quoted word.
+
+
+@dataclass(frozen=True)
+class Subject:
+    names: tuple[Name, ...]
+    topic: tuple[str, ...]  # The error's other telling words, in order.
+    wording: Terms  # Every word of the error.
+    places: tuple[Terms, ...]  # The contexts in which it was met.
+
+    def names_among(self, terms: Terms) -> list[Name]:
+        return [name for name in self.names if name.parts <= terms]
+
+
+@lru_cache(maxsize=5_000)
+def subject_of(*, error_type: str, line: str, contexts: tuple[str, ...]) -> Subject:
+    line = line[:MAX_LINE_LENGTH]
+    names = names_in(line)[:MAX_NAMES]
+    prose = " ".join(word for word in line.split() if "/" not in word)
+    words = terms_in_order(f"{prose} {error_type}")
+    # A part of a long name is a hint, but `url` alone does not speak of `DATABASE_URL`.
+    untelling = GENERIC.union(*(name.parts for name in names))
+    return Subject(
+        names=tuple(names),
+        topic=tuple(term for term in words if term not in untelling and not _VOLATILE.search(term)),
+        wording=frozenset(words),
+        places=tuple(place for context in contexts if (place := place_of(context))),
+    )
+
+
+def names_in(text: str) -> list[Name]:
+    names = []
+    for quote, path in _TOKEN.findall(text):
+        token = re.split(r"[/\\]", path)[-1]
+        is_identifier = bool(_IDENTIFIER.search(token) or _CODE.fullmatch(token))
+        if (quote or is_identifier) and not _ERROR_CLASS.search(token):
+            parts = frozenset(parts_of(token))
+            if parts - GENERIC and (is_identifier or not token.isdecimal()):
+                names.append(Name(parts, is_identifier))
+    return list(dict.fromkeys(names))
+
+
+@lru_cache(maxsize=5_000)
+def remedy_of(prevention: tuple[str, ...]) -> Terms:
+    return terms_of(" ".join(prevention))

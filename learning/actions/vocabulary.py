@@ -1,0 +1,80 @@
+"""Turns text into terms, so that `env vars` and `environment variable` are the same two."""
+
+import re
+from functools import lru_cache
+
+from core.search.terms import STOP_WORDS, stem, words_in
+
+Terms = frozenset[str]
+
+# The first word of each line stands for the others.
+_SYNONYMS = """environment env dotenv
+variable var vars
+database db
+config configuration configure cfg conf settings
+module package dependency deps library pkg
+auth authentication authenticate unauthorized unauthorised credential
+permission privilege chmod chown eacces
+null none nonetype nil undefined
+directory folder dir
+production prod
+deploy deployment redeploy rollout
+repository repo
+certificate cert ssl tls
+kubernetes k8s
+postgres postgresql
+memory oom heap
+duplicate dedupe deduplicate
+run ran execute
+build built rebuild
+write wrote written
+make made"""
+_CANONICAL = {
+    stem(word): stem(line.split()[0]) for line in _SYNONYMS.splitlines() for word in line.split()
+}
+del _CANONICAL[stem("settings")]  # Its stem is the verb "set".
+_CANONICAL["settings"] = "config"
+
+_PART = re.compile(r"[A-Z]+(?![a-z])\d*|[^\W\d_][^\W_A-Z]*|\d+")
+_TIMED_OUT = re.compile(r"\btim(?:e|ed|es|ing)[ -]out\b", re.IGNORECASE)
+
+
+@lru_cache(maxsize=50_000)
+def parts_of(word: str) -> tuple[str, ...]:
+    """`DATABASE_URL`, `databaseUrl` and `db-url` have the same parts."""
+    parts = [part.casefold() for part in _PART.findall(word)]
+    return tuple(
+        _CANONICAL.get(part) or _CANONICAL.get(stem(part), stem(part))
+        for part in parts
+        if part not in STOP_WORDS
+    )
+
+
+def terms_in_order(text: str) -> list[str]:
+    words = words_in(_TIMED_OUT.sub("timeout", text))
+    return list(dict.fromkeys(part for word in words for part in parts_of(word)))
+
+
+def terms_of(text: str) -> Terms:
+    return frozenset(terms_in_order(text))
+
+
+# Words that say nothing of where someone is or what they are about to do.
+FILLERS = terms_of(
+    """going want need plan try start now next just again before after during also all any some
+    each every new ll m re ve d let please today first up out get via"""
+)
+# Words that any error, and any advice, may hold.
+GENERIC = FILLERS | terms_of(
+    """error err exception fail failure fatal warning missing found find not no cannot unable
+    invalid unexpected expected unknown such named line call last recent traceback occurred got
+    problem issue bug mistake lesson learning previous use make sure add set check run change fix
+    update code work one only same other more instead rather like right way never always must
+    without exist read don doesn isn given its own keep put see"""
+)
+
+
+def place_of(context: str) -> Terms:
+    """What a context says, without the numbers that change from one time to the next."""
+    terms = terms_of(context)
+    return frozenset(term for term in terms - FILLERS if not term.isdecimal()) or terms
