@@ -5,7 +5,17 @@ from importlib import import_module
 import click
 
 # Each is the name of a module in this package, and of the command in it.
-COMMANDS = ["init", "compound", "review", "search", "serve", "manage"]
+COMMANDS = [
+    "init",
+    "compound",
+    "review",
+    "search",
+    "error",
+    "learnings",
+    "stats",
+    "serve",
+    "manage",
+]
 
 
 class LazyGroup(click.Group):

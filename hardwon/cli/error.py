@@ -1,0 +1,88 @@
+import os
+import sys
+from typing import Any
+
+import click
+
+from core.limits import MAX_EVENTS_BYTES, MB
+from hardwon.cli.client import Client
+from hardwon.cli.connection import current_connection
+from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
+
+COLOURS = {"FORGIVEN": "green", "PENALIZED": "red", "CLUSTERED": "yellow"}
+REPRIEVES = {
+    "expected": "it is marked as expected",
+    "archived": "its learning had been archived",
+    "earlier": "it happened before its lesson was learned",
+    "no_role": "no --role was given",
+    "disabled": "penalties are off",
+    "capped": "the role has reached the day's limit for it",
+}
+
+
+def argument_text(argument: str) -> str:
+    """An argument may hold bytes that are not UTF-8, which JSON cannot carry."""
+    return os.fsencode(argument).decode(errors="replace")
+
+
+def text_option(*names: str, **options: Any) -> Any:
+    return click.option(*names, type=argument_text, metavar="TEXT", **options)
+
+
+@click.command()
+@click.argument("message", type=argument_text)
+@text_option("--type", help="An exception's class, or the tool that failed.")
+@text_option("--severity", help="low, medium (the default), high or critical.")
+@text_option("--role", help="Who is scored, such as Developer. Without it, nobody is charged.")
+@text_option("--context", help="What was being done.")
+@text_option("--task", help="The task that was being worked on.")
+@text_option("--run", help="Within one run, a learning is charged once at most.")
+@text_option("--event-id", help="Sent again, it gets its first answer and changes nothing.")
+@text_option("--timestamp", help="ISO 8601, or seconds since 1970. Default: now.")
+@text_option("--fingerprint", multiple=True, help="Replaces the signature. May be repeated.")
+@json_option
+def error(message: str, as_json: bool, **fields: object) -> None:
+    """Post an error, and print its verdict and how to prevent it.
+
+    With - as MESSAGE, reads a tool's whole output from stdin.
+    """
+    client = Client(current_connection())
+    answer = client.post("errors/", message=_stdin() if message == "-" else message, **fields)
+    if as_json:
+        show_json(answer)
+        return
+    show(f"{answer['action']}: {_consequence(answer)}", bold=True, fg=COLOURS[answer["action"]])
+    _show_lesson(client, answer["learning"])
+    if answer["is_cut"]:
+        tell("The message was too long to store whole; its start, error line and end were kept.")
+
+
+def _stdin() -> str:
+    content = sys.stdin.buffer.read(MAX_EVENTS_BYTES + 1)
+    if len(content) > MAX_EVENTS_BYTES:
+        raise Failure(f"The input is larger than the limit of {MAX_EVENTS_BYTES // MB} MB.")
+    if not (text := content.decode("utf-8-sig", "replace")).strip():
+        raise Failure("Nothing came on stdin. Most tools write errors to stderr: add 2>&1.")
+    return text
+
+
+def _consequence(answer: Json) -> str:
+    if answer["action"] == "FORGIVEN":
+        return "the first of its kind. No penalty."
+    if answer["action"] == "CLUSTERED":
+        return "already met in this run. No penalty."
+    if answer["penalty"]:
+        return f"a repeat. Penalty: {answer['penalty']:g} P."
+    return f"a repeat. No penalty, as {REPRIEVES.get(answer['reprieve'], 'its base is 0')}."
+
+
+def _show_lesson(client: Client, learning: Json) -> None:
+    show(f"\n{learning['title']}")
+    show(f"  Learning: {learning['name']}")
+    if learning["root_cause"]:
+        show(f"  Root cause: {learning['root_cause']}")
+    show("  Prevention:")
+    for advice in learning["prevention"]:
+        show(f"    - {advice}")
+    for doc in learning["docs"]:
+        show(f"  See: {doc['title']}  {client.link(doc['url'])}")

@@ -1,0 +1,102 @@
+from collections.abc import Callable
+
+import click
+
+from hardwon.cli.client import Client
+from hardwon.cli.connection import current_connection
+from hardwon.cli.counts import counted
+from hardwon.cli.output import Json, json_option, show, show_json, tell
+
+
+@click.command()
+@click.option("--days", type=click.IntRange(min=1), help="The period, ending today. Default: 30.")
+@click.option("--role", help="Only this role's figures.")
+@json_option
+def stats(days: int | None, role: str | None, as_json: bool) -> None:
+    """Print the dashboard's figures, beside those of the period before."""
+    report = Client(current_connection()).get("stats/", days=days, role=role)
+    if as_json:
+        show_json(report)
+        return
+    show(f"{report['since']} to {report['until']}, {report['role'] or 'all roles'}", dim=True)
+    show(f"{report['verdict']}\n", bold=True)
+    for name, figure in _figures(report).items():
+        show(f"{name:<20}{figure}")
+    roles = report["learnings_by_role"].items()
+    _show_list("Learnings by role", [f"{name}: {count:,}" for name, count in roles])
+    _show_list("Top patterns", [_pattern(each) for each in report["top_patterns"]])
+    _show_list("Lessons that are not working", [_failure(each) for each in report["not_working"]])
+    if not report["total_errors"]:
+        tell("\nNo errors in this period. Send some with `hardwon error` or a Sentry SDK.")
+
+
+def _figures(report: Json) -> dict[str, str]:
+    before = report["previous"]
+
+    def compared(figure: Callable[[Json], str]) -> str:
+        return f"{figure(report)}; before: {figure(before)}"
+
+    repeats = (
+        f"{counted(report['repeated_errors'], 'repeat')} against {before['repeated_errors']:,}"
+    )
+    return {
+        "Total learnings": f"{report['total_learnings']:,} ({report['new_learnings']:,} new)",
+        "Errors": compared(_errors),
+        "Error reduction": f"{_rate(report['error_reduction'])} ({repeats} before)",
+        "Share of repeats": compared(_repeat_share),
+        "Prevention success": compared(_prevention),
+        "Pending": counted(report["applications_pending"], "application"),
+        "Bonuses awarded": compared(_bonuses),
+        "Penalties applied": compared(_penalties),
+    }
+
+
+def _errors(period: Json) -> str:
+    kinds = ["first", "repeated", "clustered", "expected"]
+    parts = [f"{count:,} {kind}" for kind in kinds if (count := period[f"{kind}_errors"])]
+    return f"{period['total_errors']:,} ({', '.join(parts)})" if parts else "0"
+
+
+def _repeat_share(period: Json) -> str:
+    errors = counted(period["first_errors"] + period["repeated_errors"], "error")
+    return f"{_rate(period['repeat_share'])} ({period['repeated_errors']:,} of {errors})"
+
+
+def _prevention(period: Json) -> str:
+    judged = counted(period["applications_judged"], "application")
+    return f"{_rate(period['prevention_success'])} ({period['preventions']:,} of {judged})"
+
+
+def _bonuses(period: Json) -> str:
+    count = counted(period["bonus_count"], "bonus", "bonuses")
+    return f"{period['bonuses_awarded']:,.10g} points ({count})"
+
+
+def _penalties(period: Json) -> str:
+    count = counted(period["penalty_count"], "penalty", "penalties")
+    return f"{period['penalties_applied']:,.10g} points ({count})"
+
+
+def _pattern(pattern: Json) -> str:
+    counts = f"{counted(pattern['errors'], 'error')}, {counted(pattern['repeats'], 'repeat')}"
+    return f"{pattern['title']} ({counts}; before: {pattern['previous_repeats']:,})"
+
+
+def _failure(lesson: Json) -> str:
+    applications = counted(lesson["applications"], "application")
+    facts = [
+        lesson["repeats"] and counted(lesson["repeats"], "repeat"),
+        lesson["applications"] and f"came back after {lesson['recurred']:,} of {applications}",
+    ]
+    return f"{lesson['title']} ({'; '.join(filter(None, facts))})"
+
+
+def _rate(rate: float | None) -> str:
+    return "too little data" if rate is None else f"{rate:.0%}"
+
+
+def _show_list(heading: str, rows: list[str]) -> None:
+    if rows:
+        show(f"\n{heading}", bold=True)
+    for row in rows:
+        show(f"  {row}")
