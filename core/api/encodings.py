@@ -17,7 +17,7 @@ def decompressed(body: bytes, encoding: str, *, limit: int) -> bytes:
     """Raises TooLarge past `limit` bytes, however much more the body would unpack to."""
     name = encoding.strip().lower() or "identity"
     if name not in _UNPACKERS:
-        raise BadEncoding(f"Content-Encoding must be gzip, deflate or br, not {name[:40]!r}.")
+        raise BadEncoding(f"Content-Encoding must be gzip, deflate or br, not {name[:40]!a}.")
     try:
         content, is_whole = _UNPACKERS[name](body, limit + 1)
     except (zlib.error, brotli.error):
