@@ -1,7 +1,9 @@
 from django.urls import path
-from django.views import View
+
+from hardwon.dashboard import views
 
 app_name = "dashboard"
 urlpatterns = [
-    path("dashboard/", View.as_view(), name="index"),
+    path("dashboard/", views.index, name="index"),
+    path("dashboard/<slug:table>.csv", views.export, name="export"),
 ]

@@ -54,6 +54,12 @@ class Statistics(Figures):
         return error_reduction(self.sums, self.previous.sums)
 
     @property
+    def fix_next(self) -> Pattern | None:
+        """The most repeated error that nobody has archived."""
+        repeated = (pattern for pattern in self.top_patterns if pattern.repeats)
+        return next((p for p in repeated if p.learning.status == Learning.Status.ACTIVE), None)
+
+    @property
     def new_learnings(self) -> int:
         return self.total_learnings - self.previous.total_learnings
 

@@ -1,0 +1,72 @@
+"""The dashboard's tables as CSV."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+
+from core.projects.models import Project
+from learning.scores.amounts import points
+from learning.statistics.report import Statistics
+from learning.statistics.serializers import FiguresSerializer
+
+Rows = Iterator[Sequence[object]]
+CHUNK = 900  # Learnings read at a time.
+FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def as_csv(rows: Rows) -> bytes:
+    text = io.StringIO()
+    # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a text.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return round(value, 4) if isinstance(value, float) else value
+
+
+def summary(project: Project, stats: Statistics) -> Rows:
+    now, before = FiguresSerializer(stats).data, FiguresSerializer(stats.previous).data
+    yield "figure", "period", "period_before"
+    yield "role", stats.role or "all", stats.role or "all"
+    yield from ((name, now[name], before[name]) for name in now)
+    yield "applications_pending", stats.prevention.pending, None
+    yield "error_reduction", stats.error_reduction, None
+    yield "verdict", stats.trend.sentence, None
+
+
+def timeline(project: Project, stats: Statistics) -> Rows:
+    yield "since", "until", "first", "repeated", "clustered", "bonuses", "penalties", "P", "Q"
+    for period, sums, p, q in stats.timeline:
+        amounts = map(points, (sums.bonuses, sums.penalties, p, q))
+        yield period.since, period.until, sums.firsts, sums.repeats, sums.clustered, *amounts
+
+
+def patterns(project: Project, stats: Statistics) -> Rows:
+    yield "learning", "title", "category", "errors", "repeats", "repeats_before"
+    for learning, *counts in stats.top_patterns:
+        yield learning.name, learning.title, learning.category, *counts
+
+
+def lessons(project: Project, stats: Statistics) -> Rows:
+    yield "learning", "title", "applied", "prevented", "recurred", "pending", "effectiveness"
+    learnings = project.learnings.only("project", "name", "title")
+    for start in range(0, len(stats.records), CHUNK):
+        records = stats.records[start : start + CHUNK]
+        found = learnings.in_bulk([record.learning_id for record in records])
+        for record in records:
+            if learning := found.get(record.learning_id):
+                counts = record.applications, record.preventions, record.recurred, record.pending
+                yield learning.name, learning.title, *counts, record.score
+
+
+def roles(project: Project, stats: Statistics) -> Rows:
+    yield "role", "learnings", "new"
+    yield from stats.by_role
+
+
+TABLES: dict[str, Callable[[Project, Statistics], Rows]] = {
+    table.__name__: table for table in (summary, timeline, patterns, lessons, roles)
+}

@@ -1,0 +1,50 @@
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from learning.actions.outcomes import PREVENTION_PERIOD
+from learning.statistics.periods import Period
+
+
+@dataclass(frozen=True)
+class Links:
+    """Addresses of the lists behind the figures, narrowed to the page's period and role."""
+
+    slug: str
+    period: Period
+    role: str
+
+    def errors(self, **filters: object) -> str:
+        return self._within("errors:list", expected=0, **filters)
+
+    def repeats(self) -> str:
+        return self.errors(verdict="PENALIZED")
+
+    def actions(self, **filters: object) -> str:
+        return self._within("actions:list", **filters)
+
+    def applications(self) -> str:
+        """Those whose seven days ended in the period, or still run."""
+        return self._to("actions:list", since=self.period.since - PREVENTION_PERIOD)
+
+    def pending(self) -> str:
+        return self._to("actions:list", outcome="pending")
+
+    def ledger(self, **filters: object) -> str:
+        return self._within("scores:ledger", **filters)
+
+    def learnings(self) -> str:
+        return self._to("learnings:list")
+
+    def new_learnings(self) -> str:
+        return self._within("learnings:list")
+
+    def _within(self, view: str, **filters: object) -> str:
+        return self._to(view, since=self.period.since, until=self.period.until, **filters)
+
+    def _to(self, view: str, **filters: object) -> str:
+        query = {name: str(value) for name, value in filters.items()}
+        if self.role:
+            query["role"] = self.role
+        return f"{reverse(view, args=[self.slug])}?{urlencode(query)}".removesuffix("?")
