@@ -37,6 +37,8 @@ class DayField(forms.DateField):
 class Listing(forms.Form):
     """Pages by position, not by number, so that nothing is counted or skipped over."""
 
+    linked: ClassVar[list[str]] = []  # Filters that are set by links, and have no control.
+
     role = forms.CharField(required=False)
     since = DayField(required=False, help_text="The first day, in the project's time zone.")
     until = DayField(required=False, help_text="The last day.")
@@ -80,6 +82,13 @@ class Listing(forms.Form):
             return Page(found)
         last = found[size - 1]
         return Page(found[:size], f"{getattr(last, self.order)}_{last.pk}")
+
+    def narrowed_to(self) -> list[tuple[str, Any]]:
+        """The filters in `linked` that are set, each with what to call it."""
+        chosen = {name: self.cleaned_data.get(name) for name in self.linked}
+        if pk := chosen.get("learning"):
+            chosen["learning"] = self.project.learnings.filter(pk=pk).first() or pk
+        return [(name, value) for name, value in chosen.items() if value]
 
     def equal(self, *names: str) -> Q:
         """Each of these filters that is set equals the column of its name."""

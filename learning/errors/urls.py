@@ -1,8 +1,9 @@
 from django.urls import path
-from django.views import View
+
+from learning.errors import views
 
 app_name = "errors"
 urlpatterns = [
-    path("errors/", View.as_view(), name="list"),
-    path("errors/<int:pk>/", View.as_view(), name="detail"),
+    path("errors/", views.error_list, name="list"),
+    path("errors/<int:pk>/", views.error_detail, name="detail"),
 ]

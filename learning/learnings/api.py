@@ -1,19 +1,54 @@
+from typing import Any
+
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.views import ProjectAPIView
+from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
+from learning.fields import TextField
+from learning.learnings.corrections import (
+    MAX_TEXT_LENGTH,
+    MAX_TITLE_LENGTH,
+    edit_learning,
+    set_archived,
+    set_expected,
+)
 from learning.learnings.filters import LearningFilter
+from learning.learnings.merging import merge_learnings
+from learning.learnings.models import Learning
 from learning.learnings.serializers import LearningDetailSerializer, LearningSerializer
+from learning.learnings.splitting import split_learning
 from learning.listing import ListingView
+
+
+class LearningEditSerializer(serializers.Serializer[Any]):
+    title = TextField(required=False, max_length=MAX_TITLE_LENGTH)
+    root_cause = TextField(required=False, max_length=MAX_TEXT_LENGTH, allow_blank=True)
+    situation = TextField(required=False, max_length=MAX_TEXT_LENGTH, allow_blank=True)
+    behaviour = TextField(required=False, max_length=MAX_TEXT_LENGTH, allow_blank=True)
+    prevention = serializers.ListField(required=False, child=TextField(max_length=MAX_TEXT_LENGTH))
+    is_role_specific = serializers.BooleanField(required=False)
+
+
+class ExpectedSerializer(serializers.Serializer[Any]):
+    expected = serializers.BooleanField(default=True)
+    waive = serializers.BooleanField(default=False, help_text="Also waive its standing penalties.")
+
+
+class MergeSerializer(serializers.Serializer[Any]):
+    into = serializers.IntegerField(help_text="The id of the learning that survives.")
+
+
+class SplitSerializer(serializers.Serializer[Any]):
+    variants = serializers.ListField(child=serializers.IntegerField(), max_length=1000)
 
 
 class LearningsView(ListingView):
     listing = LearningFilter
-
     serializer_class = LearningSerializer
 
     @extend_schema(parameters=listing.parameters(), responses=LearningSerializer(many=True))
@@ -22,17 +57,79 @@ class LearningsView(ListingView):
         return self.answer()
 
 
-class LearningView(ProjectAPIView):
-    access = Access.VIEWER
+class OneLearningView(ProjectAPIView):
+    access = Access.REVIEWER
     serializer_class = LearningDetailSerializer
+
+    def find(self, pk: int) -> Learning:
+        return get_object_or_404(self.actor.project.learnings, pk=pk)
+
+    def show(self, learning: Learning, code: int = status.HTTP_200_OK) -> Response:
+        return Response(self.get_serializer(learning).data, code)
+
+
+class LearningView(OneLearningView):
+    access = Access.VIEWER
 
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """A learning that was merged answers with the one that it became."""
-        learning = get_object_or_404(self.actor.project.learnings, pk=pk)
-        return Response(self.get_serializer(learning.merged_into or learning).data)
+        learning = self.find(pk)
+        return self.show(learning.merged_into or learning)
+
+    @extend_schema(request=LearningEditSerializer)
+    def patch(self, request: Request, slug: str, pk: int) -> Response:
+        """Edit it, as a reviewer. No engine rewrites it afterwards."""
+        learning, sent = self.find(pk), validated(LearningEditSerializer, request.data)
+        edit_learning(learning, actor=self.actor, **sent)
+        return self.show(learning)
+
+
+class ArchiveView(OneLearningView):
+    archived = True
+
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """An archived learning gives no advice until it is restored or its error returns."""
+        learning = self.find(pk)
+        set_archived(learning, actor=self.actor, archived=self.archived)
+        return self.show(learning)
+
+
+class ExpectedView(OneLearningView):
+    @extend_schema(request=ExpectedSerializer)
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Take its error out of penalties and trends, or put it back."""
+        learning = self.find(pk)
+        set_expected(learning, actor=self.actor, **validated(ExpectedSerializer, request.data))
+        return self.show(learning)
+
+
+class MergeView(OneLearningView):
+    @extend_schema(request=MergeSerializer)
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Merge it into another learning, which is the answer."""
+        learning, sent = self.find(pk), validated(MergeSerializer, request.data)
+        if not (into := self.actor.project.learnings.filter(pk=sent["into"]).first()):
+            raise serializers.ValidationError({"into": ["The project has no such learning."]})
+        merge_learnings(learning, into=into, actor=self.actor)
+        return self.show(into)
+
+
+class SplitView(OneLearningView):
+    @extend_schema(request=SplitSerializer, responses={201: LearningDetailSerializer})
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Make a new learning of some of its wordings."""
+        learning, sent = self.find(pk), validated(SplitSerializer, request.data)
+        new = split_learning(learning, actor=self.actor, **sent)
+        return self.show(new, status.HTTP_201_CREATED)
 
 
 urlpatterns = [
     path("learnings/", LearningsView.as_view(), name="learnings"),
     path("learnings/<int:pk>/", LearningView.as_view(), name="learning"),
+    path("learnings/<int:pk>/archive/", ArchiveView.as_view()),
+    path("learnings/<int:pk>/restore/", ArchiveView.as_view(archived=False)),
+    path("learnings/<int:pk>/expected/", ExpectedView.as_view()),
+    path("learnings/<int:pk>/merge/", MergeView.as_view()),
+    path("learnings/<int:pk>/split/", SplitView.as_view()),
 ]

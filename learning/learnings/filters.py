@@ -17,6 +17,8 @@ SORTS = {"recent": "last_seen_at", "volume": "occurrences"}
 
 
 class LearningFilter(Listing):
+    linked = ["category", "kind"]
+
     q = forms.CharField(
         required=False, max_length=300, help_text="Words of its title, error or cause, or its name."
     )

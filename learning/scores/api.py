@@ -25,7 +25,7 @@ class ScoreSerializer(serializers.Serializer[Any]):
 
 class EntrySerializer(serializers.ModelSerializer[LedgerEntry]):
     amount = AmountField(help_text="Negative for a penalty.")
-    is_waived = serializers.SerializerMethodField()
+    is_waived = serializers.BooleanField()
 
     class Meta:
         model = LedgerEntry
@@ -33,9 +33,6 @@ class EntrySerializer(serializers.ModelSerializer[LedgerEntry]):
             *("id", "role", "kind", "score", "amount", "day", "learning", "event"),
             *("is_waived", "reverses", "actor", "reason", "created_at"),
         ]
-
-    def get_is_waived(self, entry: LedgerEntry) -> bool:
-        return hasattr(entry, "reversal")
 
 
 class WaiverSerializer(serializers.Serializer[Any]):

@@ -6,6 +6,8 @@ from learning.scores.models import LedgerEntry
 
 
 class LedgerFilter(Listing):
+    linked = ["learning"]
+
     kind = forms.ChoiceField(required=False, choices=LedgerEntry.Kind.choices)
     learning = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
 

@@ -38,13 +38,17 @@ def book(entries: Sequence[LedgerEntry], tallies: Counters | None = None) -> Non
     tallies.save()
 
 
+def standing_penalties(entries: QuerySet[LedgerEntry]) -> QuerySet[LedgerEntry]:
+    return entries.filter(kind=Kind.PENALTY, reversal=None)
+
+
 @transaction.atomic
 def waive_penalties(entries: QuerySet[LedgerEntry], *, actor: Actor, reason: str) -> int:
     """Reverses those of the entries that are standing penalties, and says how many."""
     actor.require(Access.REVIEWER)
     ScoringRules.locked(actor.project)
     reason = cleaned(reason)
-    standing = entries.filter(project=actor.project, kind=Kind.PENALTY, reversal=None)
+    standing = standing_penalties(entries.filter(project=actor.project)).prefetch_related(None)
     reversals = [
         LedgerEntry(
             project=actor.project,
@@ -68,3 +72,8 @@ def waive_penalties(entries: QuerySet[LedgerEntry], *, actor: Actor, reason: str
 def role_scores(project: Project) -> list[RoleScore]:
     sums = project.tallies.exclude(role="").values_list("role").annotate(Sum("p"), Sum("q"))
     return [RoleScore(*row) for row in sums.order_by("role")]
+
+
+def role_names(project: Project) -> list[str]:
+    roles = project.tallies.exclude(role="").values_list("role", flat=True)
+    return list(roles.order_by("role").distinct())

@@ -78,6 +78,15 @@ class LedgerEntry(models.Model):
     def __str__(self) -> str:
         return f"{self.kind} of {self.amount} for {self.role}"
 
+    @property
+    def is_waived(self) -> bool:
+        return hasattr(self, "reversal")
+
+    @property
+    def is_standing(self) -> bool:
+        """It is a penalty, and can still be waived."""
+        return self.kind == self.Kind.PENALTY and not self.is_waived
+
 
 class Tally(models.Model):
     """A role's day in sums, written in the same transaction as what it counts."""

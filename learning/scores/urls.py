@@ -1,9 +1,11 @@
 from django.urls import path
-from django.views import View
+
+from learning.scores import views
 
 app_name = "scores"
 urlpatterns = [
-    path("scores/", View.as_view(), name="list"),
-    path("scores/ledger/", View.as_view(), name="ledger"),
-    path("settings/scoring/", View.as_view(), name="settings"),
+    path("scores/", views.score_list, name="list"),
+    path("scores/ledger/", views.ledger, name="ledger"),
+    path("scores/ledger/waive/", views.waive, name="waive"),
+    path("settings/scoring/", views.scoring_settings, name="settings"),
 ]

@@ -1,0 +1,76 @@
+"""What a reviewer can change about one learning."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from core.errors import Conflict
+from core.projects.access import Actor
+from core.projects.models import Access
+from learning.errors.recounting import add_to_trends
+from learning.learnings.models import Learning
+from learning.learnings.writing import update_learning
+from learning.scores.ledger import waive_penalties
+from learning.scores.models import ScoringRules
+from learning.text import cleaned
+
+MAX_TITLE_LENGTH = 300
+MAX_TEXT_LENGTH = 4000
+MAX_STEPS = 20
+
+
+def begin_correction(learning: Learning, actor: Actor) -> None:
+    """Takes the scoring lock, and reads the learning again, as ingest may have changed it."""
+    actor.require(Access.REVIEWER)
+    ScoringRules.locked(actor.project)
+    learning.refresh_from_db(from_queryset=actor.project.learnings.all())
+    if learning.status == Learning.Status.MERGED:
+        raise Conflict(f"{learning} has been merged into {learning.merged_into}.")
+
+
+@transaction.atomic
+def edit_learning(
+    learning: Learning,
+    *,
+    actor: Actor,
+    prevention: list[str] | None = None,
+    is_role_specific: bool | None = None,
+    **texts: str,
+) -> None:
+    """`texts` are the title and the patterns. Once its words change, no engine rewrites them."""
+    begin_correction(learning, actor)
+    sent: dict[str, Any] = {name: cleaned(text) for name, text in texts.items()}
+    if prevention is not None:
+        sent["prevention"] = [step for step in map(cleaned, prevention) if step]
+        if not 1 <= len(sent["prevention"]) <= MAX_STEPS:
+            raise ValidationError({"prevention": f"Give from 1 to {MAX_STEPS} steps."})
+    changes = {name: value for name, value in sent.items() if value != getattr(learning, name)}
+    if changes:
+        changes["edited_by"] = actor.name
+    if is_role_specific not in {None, learning.is_role_specific}:
+        if is_role_specific and not learning.role:
+            raise ValidationError({"is_role_specific": "This learning belongs to no role."})
+        changes["is_role_specific"] = is_role_specific
+    if changes:
+        update_learning(learning, **changes)
+
+
+@transaction.atomic
+def set_archived(learning: Learning, *, actor: Actor, archived: bool) -> None:
+    begin_correction(learning, actor)
+    status = Learning.Status.ARCHIVED if archived else Learning.Status.ACTIVE
+    update_learning(learning, status=status)
+
+
+@transaction.atomic
+def set_expected(learning: Learning, *, actor: Actor, expected: bool, waive: bool = False) -> int:
+    """Takes its events out of the trends, or puts them back. Returns how many were waived."""
+    begin_correction(learning, actor)
+    if expected != learning.is_expected:
+        add_to_trends(learning, sign=-1)
+        update_learning(learning, is_expected=expected)
+        add_to_trends(learning)
+    if not (expected and waive):
+        return 0
+    return waive_penalties(learning.ledger.all(), actor=actor, reason="The error is expected.")

@@ -1,0 +1,2 @@
+def waived_message(count: int) -> str:
+    return f"Waived {count:,} {'penalty' if count == 1 else 'penalties'}."
