@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "learning.actions",
     "learning.retrospectives",
     "learning.sentry",
+    "learning.teaching",
     "hardwon",
 ]
 

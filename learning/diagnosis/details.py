@@ -11,7 +11,8 @@ DISTRIBUTIONS = {
 MATH_FUNCTIONS = {"sqrt", "pow", "exp", "log", "sin", "cos", "tan", "floor", "ceil", "fmod"}
 
 _PATH = re.compile(
-    r"""['"]([^'"\n]*[/\\.][^'"\s]*)['"]|(?<!\S)([^\s:]+): (?:no such|permission d)""", re.I
+    r"""['"]([^'"\n]*[/\\.][^'"\s]*)['"]|(?<!\S)(?!(?-i:E[A-Z]+):)([^\s:]+): (?:no such|permission d)""",
+    re.I,
 )
 _ADDRESS = re.compile(
     r"host='([\w.-]+)', port=(\d+)|(?<![\w./-])(localhost|[\d.]{7,15}|\[::1?\]):(\d{2,5})\b"
@@ -46,7 +47,7 @@ class Details(dict[str, str]):
             case "address":
                 return _captured(_ADDRESS, self["line"])
             case "port":
-                return _captured(_PORT, self["line"])
+                return _captured(_PORT, self["line"]) or _captured(_PORT, self.passage)
             case "endpoint":
                 return _ID.sub("/:id", _captured(_ENDPOINT, self["line"]).rstrip(".,:"))
             case "source":

@@ -1,0 +1,97 @@
+"""Each other role that meets or applies a lesson gets one copy, which follows the original."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from core.projects.models import Project
+from learning.actions.models import Application
+from learning.learnings.chores import queue_chore
+from learning.learnings.models import Learning, Relation
+from learning.learnings.writing import create_learnings, update_learning
+from learning.scores.models import ScoringRules
+from learning.teaching.audiences import first_step, is_speciality
+
+CHORE = "adapt"
+MAX_ROLES = 50
+ORIGINALS = (Learning.Kind.ERROR, Learning.Kind.INSIGHT, Learning.Kind.IMPORTED)
+_INHERITED = ("error_type", "error_line", "category", "situation", "behaviour", "engine")
+
+
+def queue_written(learnings: Sequence[Learning], created: bool, **kwargs: Any) -> None:
+    originals = [each for each in learnings if each.kind in ORIGINALS]
+    if created:
+        _mark_specialities(originals)
+        originals = [each for each in originals if set(each.roles) - {each.role}]
+    queue_chore(CHORE, originals)
+
+
+def queue_applied(instance: Application, created: bool, **kwargs: Any) -> None:
+    if created and instance.role != instance.learning.role:
+        queue_chore(CHORE, [instance.learning])
+
+
+def follow_merge(survivor: Learning, merged: Learning, **kwargs: Any) -> None:
+    Relation.objects.filter(target=merged, kind=Relation.Kind.ADAPTED).update(target=survivor)
+    queue_chore(CHORE, [survivor])
+
+
+def adapt(project: Project, learnings: list[Learning]) -> None:
+    for learning in learnings:
+        with transaction.atomic():  # One each, so that ingest never waits long for the lock.
+            ScoringRules.locked(project)
+            if original := project.learnings.filter(pk=learning.pk, kind__in=ORIGINALS).first():
+                _update_copies(original)
+
+
+def _mark_specialities(new: Sequence[Learning]) -> None:
+    """Part of creating them, so nobody needs to hear of a second write."""
+    special = [
+        each
+        for each in new
+        if is_speciality(each.role, " ".join([each.title, each.error_line, *each.contexts]))
+    ]
+    for learning in special:
+        learning.is_role_specific = True
+    if special:
+        Learning.objects.filter(pk__in=[each.pk for each in special]).update(is_role_specific=True)
+
+
+def _update_copies(original: Learning) -> None:
+    is_shared = original.status == Learning.Status.ACTIVE and not original.is_role_specific
+    status = Learning.Status.ACTIVE if is_shared else Learning.Status.ARCHIVED
+    served = {original.role, ""}
+    links = original.incoming.filter(kind=Relation.Kind.ADAPTED, source__kind=Learning.Kind.ADAPTED)
+    for link in links.select_related("source__project").order_by("-source__edited_by", "source_id"):
+        copy = link.source
+        if copy.role in served:  # A merge brought a second one.
+            link.delete()
+            update_learning(copy, status=Learning.Status.MERGED, merged_into=original)
+            continue
+        served.add(copy.role)
+        wanted = {"status": status} | ({} if copy.edited_by else _wording(original, copy.role))
+        if changed := {name: new for name, new in wanted.items() if getattr(copy, name) != new}:
+            update_learning(copy, **changed)
+    if is_shared:
+        appliers = original.applications.values_list("role", flat=True).distinct()[:MAX_ROLES]
+        _create_copies(original, sorted({*original.roles, *appliers} - served))
+
+
+def _create_copies(original: Learning, roles: list[str]) -> None:
+    copies = [
+        Learning(kind=Learning.Kind.ADAPTED, role=role, **_wording(original, role))
+        for role in roles
+    ]
+    create_learnings(original.project, copies)
+    Relation.objects.bulk_create(
+        Relation(source=copy, target=original, kind=Relation.Kind.ADAPTED) for copy in copies
+    )
+
+
+def _wording(original: Learning, role: str) -> dict[str, Any]:
+    return {name: getattr(original, name) for name in _INHERITED} | {
+        "title": f"For {role}: {original.title}",
+        "root_cause": original.root_cause,
+        "prevention": [first_step(role, original.title), *original.prevention],
+    }

@@ -1,0 +1,101 @@
+"""A contradiction is a meta-learning, and a proposal that asks which lesson to keep."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Self
+
+from django.db import models
+from django.utils.text import Truncator
+
+from core.projects.models import Project
+from core.review.kinds import Plan
+from core.review.models import Proposal
+from core.review.proposals import propose
+from learning.learnings.models import Learning, Relation
+from learning.learnings.writing import create_learnings, update_learning
+from learning.scores.models import ScoringRules
+
+CONTRADICTION = "contradiction"
+
+
+class Keep(models.TextChoices):
+    FIRST = "first"
+    SECOND = "second"
+    BOTH = "both"
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    """A proposal's payload."""
+
+    meta: int
+    learnings: list[int]
+    statements: list[str]
+    keep: str = Keep.BOTH
+    archived: list[int] = field(default_factory=list)  # By the decision, for Undo to restore.
+
+    @classmethod
+    def of(cls, proposal: Proposal) -> Self:
+        return cls(**proposal.payload)
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(*_described(*self.statements), payload=asdict(self))
+
+    def lessons(self, project: Project) -> list[Learning]:
+        """The two as they are now: one that was merged is its survivor."""
+        found = project.learnings.select_related("merged_into").in_bulk(self.learnings)
+        return [found[pk].merged_into or found[pk] for pk in self.learnings]
+
+
+def raise_contradiction(first: Learning, second: Learning, statements: tuple[str, str]) -> None:
+    """The caller holds the scoring lock."""
+    title, explanation = _described(*statements)
+    meta = Learning(kind=Learning.Kind.META, title=title, root_cause=explanation)
+    create_learnings(second.project, [meta])
+    Relation.objects.bulk_create(
+        [
+            Relation(source=second, target=first, kind=Relation.Kind.CONTRADICTS),
+            Relation(source=meta, target=first, kind=Relation.Kind.ABOUT),
+            Relation(source=meta, target=second, kind=Relation.Kind.ABOUT),
+        ]
+    )
+    contradiction = Contradiction(meta.pk, [first.pk, second.pk], [*statements])
+    propose(contradiction.plan, kind=CONTRADICTION, project=second.project)
+
+
+def settle(proposal: Proposal) -> None:
+    ScoringRules.locked(proposal.project)
+    contradiction = Contradiction.of(proposal)
+    first, second = contradiction.lessons(proposal.project)
+    decision, archived = "Both lessons stand: check which one fits the case at hand.", []
+    if contradiction.keep != Keep.BOTH and first != second:
+        kept, dropped = (first, second) if contradiction.keep == Keep.FIRST else (second, first)
+        decision = f"Follow {kept.name}, not {dropped.name}."
+        if dropped.status == Learning.Status.ACTIVE:
+            update_learning(dropped, status=Learning.Status.ARCHIVED)
+            archived = [dropped.pk]
+    _record(proposal, replace(contradiction, archived=archived), [decision])
+
+
+def unsettle(proposal: Proposal) -> None:
+    ScoringRules.locked(proposal.project)
+    contradiction = Contradiction.of(proposal)
+    for learning in proposal.project.learnings.filter(pk__in=contradiction.archived):
+        if learning.status == Learning.Status.ARCHIVED:
+            update_learning(learning, status=Learning.Status.ACTIVE)
+    _record(proposal, replace(contradiction, archived=[]), [])
+
+
+def _record(proposal: Proposal, contradiction: Contradiction, decision: list[str]) -> None:
+    meta = proposal.project.learnings.get(pk=contradiction.meta)
+    if not meta.edited_by:
+        update_learning(meta, prevention=decision)
+    proposal.payload = asdict(contradiction)
+    proposal.save(update_fields=["payload"])
+
+
+def _described(first: str, second: str) -> tuple[str, str]:
+    return (
+        f"Contradiction: “{Truncator(first).chars(70)}” or “{Truncator(second).chars(70)}”",
+        f"One lesson says “{first}”, and another says “{second}”.",
+    )

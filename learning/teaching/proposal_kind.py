@@ -1,0 +1,40 @@
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from core.projects.access import Actor
+from core.review.kinds import Plan, ProposalKind
+from core.review.models import Proposal
+from learning.teaching.contradictions import CONTRADICTION, Contradiction, Keep, settle, unsettle
+from learning.teaching.serializers import (
+    ContradictionApprovalSerializer,
+    ContradictionProposalSerializer,
+)
+
+
+class ContradictionKind(ProposalKind):
+    name = CONTRADICTION
+    label = "Contradiction"
+    template = "teaching/contradiction.html"
+    serializer = ContradictionProposalSerializer
+    approval_serializer = ContradictionApprovalSerializer
+
+    def page_context(self, proposal: Proposal, actor: Actor) -> dict[str, Any]:
+        contradiction = Contradiction.of(proposal)
+        lessons = contradiction.lessons(proposal.project)
+        sides = zip((Keep.FIRST, Keep.SECOND), lessons, contradiction.statements, strict=True)
+        return {"contradiction": contradiction, "sides": [*sides]}
+
+    def rebuild(self, proposal: Proposal) -> Plan:
+        return replace(Contradiction.of(proposal), keep=Keep.BOTH).plan
+
+    def adjust(self, proposal: Proposal, choices: Mapping[str, Any]) -> Plan | None:
+        proposed = Contradiction.of(proposal)
+        chosen = replace(proposed, keep=choices.get("keep", Keep.BOTH))
+        return None if chosen == proposed else chosen.plan
+
+    def apply(self, proposal: Proposal) -> None:
+        settle(proposal)
+
+    def undo(self, proposal: Proposal) -> None:
+        unsettle(proposal)

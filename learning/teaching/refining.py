@@ -1,0 +1,88 @@
+"""A language model improves the offline diagnosis, after ingest has answered."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from pydantic import BaseModel, Field
+
+from core.llm.client import LanguageModel, ModelFailed
+from core.llm.fence import fence
+from core.llm.limits import Limits
+from core.projects.models import Project
+from learning.errors.models import ErrorEvent
+from learning.learnings.chores import queue_chore
+from learning.learnings.models import Learning
+from learning.learnings.writing import update_learning
+from learning.scores.models import ScoringRules
+from learning.text import cleaned, clipped
+
+logger = logging.getLogger(__name__)
+
+CHORE = "refine"
+MAX_STEPS = 3
+MAX_TEXT = 1000
+MAX_MESSAGE = 6000
+INSTRUCTIONS = """\
+You are a senior engineer. Turn one error into a lesson for the team, improving on its draft.
+Name the module, key, file, constraint or command that the error names. Claim only what the report \
+shows; if the cause is uncertain, say what to check. Write plain text, with code in backticks."""
+
+
+class Refinement(BaseModel):
+    root_cause: str = Field(description="Why it happened, in one or two sentences.")
+    prevention: list[str] = Field(description="One to three imperative steps for this error.")
+
+
+def queue_new(learnings: Sequence[Learning], created: bool, **kwargs: Any) -> None:
+    if created and settings.LANGUAGE_MODEL:
+        queue_chore(CHORE, filter(_is_draft, learnings))
+
+
+def refine(project: Project, learnings: list[Learning]) -> None:
+    if not (engine := settings.LANGUAGE_MODEL):
+        return
+    model = LanguageModel(engine, timeout=settings.LANGUAGE_MODEL_TIMEOUT)
+    limits = Limits(items={"prevention": MAX_STEPS})
+    for learning in filter(_is_draft, learnings):
+        try:
+            answer = model.ask(INSTRUCTIONS, _prompt(learning), Refinement, limits)
+        except ModelFailed as failure:
+            logger.warning("%s keeps its offline text: %s", learning.name, failure)
+        else:
+            _store(project, learning.pk, answer, engine)
+
+
+def _is_draft(learning: Learning) -> bool:
+    return (
+        learning.kind == Learning.Kind.ERROR
+        and learning.status != Learning.Status.MERGED
+        and learning.engine == Learning.OFFLINE
+        and not learning.edited_by
+    )
+
+
+def _prompt(learning: Learning) -> str:
+    events = ErrorEvent.objects.filter(learning=learning).order_by("occurred_at")
+    message = events.values_list("message", flat=True).first() or learning.error_line
+    report = [
+        f"Type: {learning.error_type}",
+        f"Context: {'; '.join(learning.contexts)[:MAX_TEXT]}",
+        f"Message: {clipped(message, MAX_MESSAGE, keep=learning.error_line)}",
+        f"Draft root cause: {learning.root_cause}",
+        *(f"Draft prevention: {step}" for step in learning.prevention),
+    ]
+    return fence("\n".join(report), "error-report")
+
+
+@transaction.atomic
+def _store(project: Project, pk: int, answer: Refinement, engine: str) -> None:
+    cause = cleaned(answer.root_cause)[:MAX_TEXT]
+    steps = [step[:MAX_TEXT] for step in map(cleaned, answer.prevention) if step][:MAX_STEPS]
+    ScoringRules.locked(project)
+    learning = project.learnings.filter(pk=pk).first()
+    # A reviewer may have edited it while the model was answering.
+    if cause and steps and learning and _is_draft(learning):
+        update_learning(learning, root_cause=cause, prevention=steps, engine=engine)

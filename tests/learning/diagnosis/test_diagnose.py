@@ -1,0 +1,72 @@
+import random
+
+import pytest
+
+from learning.diagnosis.catalogue import faults
+from learning.diagnosis.diagnose import MAX_TITLE, diagnose
+from learning.diagnosis.strength import strengthened
+from learning.signatures.signing import sign
+
+
+def diagnosed(message, type="", context=""):
+    return diagnose(sign(message=message, type=type), message=message, context=context, task="")
+
+
+@pytest.mark.parametrize(
+    ("message", "name"),
+    [
+        ("ModuleNotFoundError: No module named 'lxml'", "`lxml`"),
+        ("KeyError: 'sku'", "`sku`"),
+        ("Error: listen EADDRINUSE: address already in use :::3000", "3000"),
+        ('duplicate key value violates unique constraint "one_sku"', "`one_sku`"),
+        ('npm error Missing script: "e2e"', "`e2e`"),
+        ("Request failed with status code 503", "503"),
+        ("Error: ENOENT: no such file or directory, open '/app/.env'", "`.env`"),
+        ("bash: line 3: jq: command not found", "`jq`"),
+        ("./main.go:9:2: undefined: loadConfig", "`loadConfig`"),
+        ("error[E0382]: borrow of moved value: `cfg`", "`cfg`"),
+        ("dial tcp 10.0.0.4:5432: connect: connection refused", "`10.0.0.4:5432`"),
+        ("STRIPE_KEY environment variable is not set", "`STRIPE_KEY`"),
+        ("Missing API key validation", "API key validation"),
+        ("Deployed without running smoke tests", "smoke tests"),
+    ],
+)
+def test_the_title_and_the_advice_name_what_went_wrong(message, name):
+    diagnosis = diagnosed(message)
+    assert name in diagnosis.title
+    assert name in " ".join(diagnosis.prevention)
+    assert "not established" not in diagnosis.root_cause
+    assert diagnosis.behaviour
+
+
+def test_a_type_sent_apart_from_its_message_is_read():
+    assert diagnosed("'sku'", type="KeyError").title == "Key `sku` is missing"
+
+
+def test_an_unknown_error_is_quoted_and_given_no_cause():
+    diagnosis = diagnosed("Ledger totals drifted", context="month-end close")
+    assert diagnosis.root_cause.startswith("The cause is not established")
+    assert "`Ledger totals drifted`" in diagnosis.prevention[0]
+    assert "month-end close" in diagnosis.situation
+    assert not diagnosis.behaviour
+
+
+def test_a_warning_beside_the_error_is_not_taken_for_its_cause():
+    diagnosis = diagnosed("WARNING: connection refused, retrying\nERROR: totals drifted")
+    assert "not established" in diagnosis.root_cause
+
+
+def test_any_mixture_of_cues_gives_a_short_title_and_some_steps():
+    chance = random.Random(3)
+    pieces = [cue for fault in faults() for cue in fault.cues] + ["'x'", "{0}", "[[", "`", "\n"]
+    for _ in range(500):
+        diagnosis = diagnosed("E " + " ".join(chance.choices(pieces, k=5)))
+        assert 0 < len(diagnosis.title) <= MAX_TITLE
+        assert 1 <= len(diagnosis.prevention) <= 3
+
+
+def test_a_sure_pattern_gains_a_guard_that_fits_its_category():
+    assert strengthened(["Pin it."], category="dependency", recurrences=4) == ["Pin it."]
+    guard, step = strengthened(["Pin it."], category="dependency", recurrences=5)
+    assert "lock file" in guard
+    assert step == "Pin it."

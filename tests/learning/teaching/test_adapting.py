@@ -1,0 +1,62 @@
+from learning.learnings.models import Learning
+from learning.learnings.signals import learnings_merged
+from learning.learnings.writing import update_learning
+
+copies = Learning.objects.filter(kind="adapted")
+
+
+def shared(record, message="KeyError: 'sku'"):
+    record(message)
+    return record(message, role="QA-Engineer").learning
+
+
+def test_another_role_that_meets_the_error_gets_one_adapted_lesson(record, do_chores):
+    shared(record)
+    do_chores()
+    original = record("KeyError: 'sku'", role="QA-Engineer", context="checkout").learning
+    do_chores()
+    copy = copies.get()
+    assert copy.role == "QA-Engineer"
+    assert copy.prevention[0].startswith("Keep a test")
+    assert copy.prevention[1:] == original.prevention
+    assert copy.outgoing.get(kind="adapted-from").target == original
+
+
+def test_a_copy_follows_edits_and_archiving(record, do_chores):
+    original = shared(record)
+    do_chores()
+    update_learning(original, root_cause="The feed changed.", status="archived")
+    do_chores()
+    assert (copies.get().root_cause, copies.get().status) == ("The feed changed.", "archived")
+
+
+def test_an_edited_copy_keeps_its_text(record, do_chores):
+    original = shared(record)
+    do_chores()
+    update_learning(copies.get(), root_cause="Mine.", edited_by="maya")
+    update_learning(original, root_cause="The feed changed.")
+    do_chores()
+    assert copies.get().root_cause == "Mine."
+
+
+def test_a_merge_leaves_one_copy_for_a_role(record, do_chores, project):
+    survivor, merged = shared(record), shared(record, "bash: jq: command not found")
+    do_chores()
+    update_learning(merged, status="merged", merged_into=survivor)
+    learnings_merged.send(Learning, project=project, survivor=survivor, merged=merged)
+    do_chores()
+    assert copies.get(status="active").outgoing.get().target == survivor
+
+
+def test_a_specialists_lesson_is_never_adapted(record, do_chores):
+    for role in ("Database-Engineer", "Developer"):
+        record("Replication slot is inactive", role=role)
+    do_chores()
+    assert Learning.objects.get().is_role_specific
+
+
+def test_a_specialists_everyday_error_is_shared(record, do_chores):
+    for role in ("Database-Engineer", "Developer"):
+        record(role=role)
+    do_chores()
+    assert copies.get().role == "Developer"

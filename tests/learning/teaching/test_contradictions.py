@@ -1,0 +1,59 @@
+import pytest
+
+from core.review.decisions import approve_proposal, undo_proposal
+from core.review.models import Proposal
+from learning.learnings.models import Learning
+from learning.learnings.writing import update_learning
+
+
+@pytest.fixture
+def pair(lesson, do_chores):
+    pair = lesson("Always retry <b>payments</b>."), lesson("Never retry <b>payments</b>.")
+    do_chores()
+    return pair
+
+
+def statuses(pair):
+    return [Learning.objects.get(pk=each.pk).status for each in pair]
+
+
+def test_contradicting_lessons_raise_one_meta_learning_for_review(pair, do_chores):
+    for each in pair:
+        update_learning(each, edited_by="maya")
+    do_chores()
+    meta = Learning.objects.get(kind="meta")
+    assert {link.target for link in meta.outgoing.filter(kind="about")} == set(pair)
+    assert not Proposal.objects.get(status="pending").changes.exists()
+
+
+def test_an_archived_lesson_contradicts_nothing(lesson, do_chores):
+    old = lesson("Always retry payments.")
+    do_chores()
+    update_learning(old, status="archived")
+    lesson("Never retry payments.")
+    do_chores()
+    assert not Proposal.objects.exists()
+
+
+def test_the_page_shows_both_as_text_and_keeps_the_chosen_one(pair, signed_in):
+    client, url = signed_in("reviewer"), Proposal.objects.get().get_absolute_url()
+    page = client.get(url).text
+    assert "Always retry &lt;b&gt;" in page
+    assert "Never retry &lt;b&gt;" in page
+    assert "<b>payments" not in page
+    client.post(f"{url}approve/", {"revision": 1, "keep": "second"})
+    assert statuses(pair) == ["archived", "active"]
+
+
+def test_undo_restores_the_archived_lesson(pair, actor):
+    reviewer = actor("reviewer")
+    proposal = approve_proposal(Proposal.objects.get(), actor=reviewer, keep="first")
+    assert statuses(pair) == ["active", "archived"]
+    undo_proposal(proposal, actor=reviewer)
+    assert statuses(pair) == ["active", "active"]
+
+
+def test_approving_with_an_empty_body_keeps_both(pair, api):
+    answer = api("reviewer").post(f"proposals/{Proposal.objects.get().pk}/approve/").json()
+    assert (answer["status"], answer["keep"]) == ("published", "both")
+    assert statuses(pair) == ["active", "active"]

@@ -1,0 +1,47 @@
+import pytest
+
+from learning.learnings.models import Chore, Learning
+from learning.teaching.refining import Refinement, refine
+from tests.model_server import Error
+
+ANSWER = Refinement(root_cause="The image lacks `redis`.", prevention=["Rebuild the image."])
+
+
+@pytest.fixture
+def model(settings, model_server):
+    settings.LANGUAGE_MODEL = "openai:test"
+    model_server.answer(ANSWER)
+    return model_server
+
+
+def test_a_model_refines_a_new_learning_after_ingest(model, record, do_chores):
+    record()
+    assert not model.requests
+    do_chores()
+    learning = Learning.objects.get()
+    assert (learning.root_cause, learning.prevention) == (ANSWER.root_cause, ANSWER.prevention)
+    assert learning.engine == "openai:test"
+    assert "| Message: ModuleNotFoundError" in model.requests[0].prompt
+
+
+@pytest.mark.parametrize("reply", [Error(400), Refinement(root_cause=" ", prevention=[])])
+def test_a_failed_or_empty_answer_leaves_the_offline_text(model, record, do_chores, reply):
+    model.on("Refinement", reply)
+    draft = record().learning
+    do_chores()
+    learning = Learning.objects.get()
+    assert model.requests
+    assert (learning.root_cause, learning.engine) == (draft.root_cause, "offline")
+
+
+def test_an_edit_made_while_the_model_answers_is_kept(model, record, project):
+    as_claimed = record().learning
+    Learning.objects.update(root_cause="Mine.", edited_by="maya")
+    refine(project, [as_claimed])
+    assert model.requests
+    assert Learning.objects.get().root_cause == "Mine."
+
+
+def test_nothing_is_queued_without_a_model(record):
+    record()
+    assert not Chore.objects.filter(kind="refine").exists()
