@@ -78,7 +78,7 @@ def _cues_of(learning: Learning) -> set[str]:
     cues = set(about.topic[:TOPIC_CUES])
     for name in about.names:
         cues.update([_whole(name.parts)], _telling(name.parts))
-    for place in about.places or [place_of(learning.situation)]:
+    for place in [*about.places, place_of(learning.situation)]:
         # Long words tend to be the rare ones.
         longest = sorted(_telling(place), key=lambda term: (-len(term), term))
         cues.update([_whole(place)], longest[:PLACE_CUES])

@@ -28,6 +28,8 @@ _VERBS = frozenset().union(*_SORTS) | terms_of(
 )
 # These say that something was touched, but not that it was made safe.
 VAGUE = terms_of("add create include list use make write change update move put run read look")
+# How an error is come upon.
+OBSERVING = CHECKING | terms_of("run start build deploy load import read look")
 _NOT_DEEDS = terms_of(
     """failed crashed happened occurred recurred encountered received noticed observed reported
     returned learned mentioned named related based expected refused denied timed broke caused

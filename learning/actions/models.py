@@ -4,6 +4,7 @@ from core.projects.models import Project
 from learning.errors.models import MAX_LABEL_LENGTH
 from learning.learnings.models import Learning
 from learning.roles import MAX_ROLE_LENGTH
+from learning.scores.amounts import points
 from learning.scores.models import LedgerEntry
 
 
@@ -68,6 +69,10 @@ class Application(models.Model):
 
     def __str__(self) -> str:
         return f"{self.role} applied learning {self.learning_id}"
+
+    @property
+    def points(self) -> float:
+        return points(self.entry.amount)
 
 
 class Cue(models.Model):

@@ -6,7 +6,7 @@ Each thing that the two share is a separate sign, which removes its part of the 
 from math import prod
 
 from learning.actions.claims import Claim, Kind
-from learning.actions.deeds import CHECKING, VAGUE, of_the_same_sort
+from learning.actions.deeds import CHECKING, OBSERVING, VAGUE, of_the_same_sort
 from learning.actions.subjects import Subject, names_in
 from learning.actions.vocabulary import GENERIC, Terms, place_of, terms_of
 
@@ -26,32 +26,25 @@ SUREST_PLACE = 0.95
 def relevance(claim: Claim, subject: Subject, *, remedy: Terms, context: str) -> float:
     done = terms_of(claim.deed)
     said = done | terms_of(claim.citation)
-    names, topic = subject.names_among(said), said.intersection(subject.topic)
-    places = frozenset().union(*subject.places)
-    advised = (done & remedy) - GENERIC - subject.wording - places
-    is_there = (
-        bool((done & places) - GENERIC) or _nearness(place_of(context), subject) > MATCHING_ABOVE
-    )
+    places = frozenset().union(*subject.places) - GENERIC
+    advised = (done & remedy) - GENERIC - subject.wording - places.union(subject.topic)
+    signs = _signs_of_subject(said, subject)
 
-    if not _is_more_than_a_report(claim, subject):
-        return 0
     if claim.kind == Kind.IMPLICIT:
-        if not _follows_advice(claim, subject, said=said, remedy=remedy, advised=advised):
-            return 0
-    elif not (advised or claim.verbs & CHECKING or (done & (subject.wording | places)) - GENERIC):
-        # The lesson is described, but what was done is something else.
-        if not (subject.names_among(done) or " it " in f"{claim.deed} "):
-            return 0
-
-    signs = [IDENTIFIER if name.is_identifier else QUOTED_WORD for name in names]
-    signs += [TOPIC_WORD] * len(topic) + [REMEDY_WORD] * len(advised)
-    if not (claim.names or names or topic):
+        is_applied = _follows_advice(claim, subject, done=done, remedy=remedy, advised=advised)
+    else:
+        # Describing the lesson is not enough if what was done is something else.
+        bearing = advised or claim.verbs & CHECKING or done & places.union(subject.topic)
+        is_applied = bool(bearing or subject.names_among(done) or " it " in f"{claim.deed} ")
+    if not is_applied or not (signs or claim.names) or _is_a_report(claim, subject, done=done):
         return 0
-    if signs and is_there:
+
+    signs += [REMEDY_WORD] * len(advised)
+    if signs and (done & places or _nearness(place_of(context), subject) > MATCHING_ABOVE):
         signs.append(SAME_PLACE)
     if claim.names:
         return _together([*signs, CITED_BY_NAME])
-    if not names and _is_about_another(f"{claim.citation} {claim.deed}", subject, remedy):
+    if not subject.names_among(said) and _is_about_another(claim, subject, remedy):
         return _together(signs) / 2
     return _together(signs)
 
@@ -61,8 +54,7 @@ def match(context: str, subject: Subject, *, situation: str) -> float:
     place, said = place_of(context), terms_of(context)
     nearness = max(_nearness(place, subject), _closeness(place, place_of(situation)))
     names = subject.names_among(said)
-    signs = [IDENTIFIER if name.is_identifier else QUOTED_WORD for name in names]
-    signs += [TOPIC_WORD] * len(said.intersection(subject.topic))
+    signs = _signs_of_subject(said, subject)
     if signs and any((said & known) - GENERIC for known in subject.places):
         signs.append(SAME_PLACE)
     aboutness = _together(signs) / (2 if subject.names and not names else 1)
@@ -70,6 +62,16 @@ def match(context: str, subject: Subject, *, situation: str) -> float:
         return round(max(nearness, aboutness), 3)
     # Of the lessons of one place, that whose subject is also named comes first.
     return _together([min(nearness, SUREST_PLACE), aboutness])
+
+
+def _signs_of_subject(said: Terms, subject: Subject) -> list[float]:
+    signs = [TOPIC_WORD] * len(said.intersection(subject.topic))
+    for name in subject.names:
+        if name.parts <= said:
+            signs.append(IDENTIFIER if name.is_identifier else QUOTED_WORD)
+        elif 2 * len((name.parts & said) - GENERIC) > len(name.parts):
+            signs.append(TOPIC_WORD)
+    return signs
 
 
 def _nearness(place: Terms, subject: Subject) -> float:
@@ -86,31 +88,37 @@ def _closeness(one: Terms, other: Terms) -> float:
     return 0.8 * more + 0.2 * less
 
 
-def _is_more_than_a_report(claim: Claim, subject: Subject) -> bool:
-    """The verbs of an error's own text, as in "is not defined", tell of nothing done."""
-    quotes_error = subject.wording - GENERIC <= terms_of(claim.deed)
-    return not quotes_error or bool(claim.verbs - subject.wording)
+def _is_a_report(claim: Claim, subject: Subject, *, done: Terms) -> bool:
+    """Whether it repeats the error, and adds no more than how it was come upon."""
+    idle = subject.wording | OBSERVING if claim.kind == Kind.IMPLICIT else subject.wording
+    repeats_error = subject.wording <= done or (
+        subject.wording - GENERIC <= done and claim.verbs <= subject.wording
+    )
+    return repeats_error and claim.verbs <= idle
 
 
 def _follows_advice(
-    claim: Claim, subject: Subject, *, said: Terms, remedy: Terms, advised: Terms
+    claim: Claim, subject: Subject, *, done: Terms, remedy: Terms, advised: Terms
 ) -> bool:
-    verbs = of_the_same_sort(claim.verbs) & remedy
-    topic = said.intersection(subject.topic)
-    is_on_subject = subject.names_among(said) or len(topic) >= min(2, len(subject.topic)) > 0
-    is_specific = advised or topic or (of_the_same_sort(claim.verbs - VAGUE) & remedy)
-    is_in_place = any((said & place) - GENERIC for place in subject.places)
-    is_named = any(name.is_identifier for name in subject.names_among(said))
-    return bool(verbs and is_on_subject and (is_specific or (is_named and is_in_place)))
+    """Whether it does the sort of thing that the lesson advises, to the lesson's subject."""
+    names, topic = subject.names_among(done), done.intersection(subject.topic)
+    is_on_subject = names or len(topic) >= min(2, len(subject.topic)) > 0
+    if not (is_on_subject and of_the_same_sort(claim.verbs) & remedy):
+        return False
+    if advised or topic or of_the_same_sort(claim.verbs - VAGUE) & remedy:
+        return True
+    is_in_place = any((done & place) - GENERIC for place in subject.places)
+    return is_in_place and any(name.is_identifier for name in names)
 
 
-def _is_about_another(text: str, subject: Subject, remedy: Terms) -> bool:
+def _is_about_another(claim: Claim, subject: Subject, remedy: Terms) -> bool:
     """Whether it concerns another module, variable or status than the lesson does."""
     if not subject.names:
         return False
     if not any(name.is_identifier for name in subject.names):
         return True  # `yaml` cannot be told from any other word, so `redis` must be there.
-    return any(not name.parts <= remedy | subject.wording for name in names_in(text))
+    own = names_in(f"{claim.citation} {claim.deed}")
+    return any(not name.parts <= remedy | subject.wording for name in own)
 
 
 def _together(signs: list[float]) -> float:

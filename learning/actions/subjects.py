@@ -28,7 +28,7 @@ class Name(NamedTuple):
 class Subject:
     names: tuple[Name, ...]
     topic: tuple[str, ...]  # The error's other telling words, in order.
-    wording: Terms  # Every word of the error.
+    wording: Terms  # Every word of its line.
     places: tuple[Terms, ...]  # The contexts in which it was met.
 
     def names_among(self, terms: Terms) -> list[Name]:
@@ -41,12 +41,12 @@ def subject_of(*, error_type: str, line: str, contexts: tuple[str, ...]) -> Subj
     names = names_in(line)[:MAX_NAMES]
     prose = " ".join(word for word in line.split() if "/" not in word)
     words = terms_in_order(f"{prose} {error_type}")
-    # A part of a long name is a hint, but `url` alone does not speak of `DATABASE_URL`.
+    # `url` alone does not speak of `DATABASE_URL`.
     untelling = GENERIC.union(*(name.parts for name in names))
     return Subject(
         names=tuple(names),
         topic=tuple(term for term in words if term not in untelling and not _VOLATILE.search(term)),
-        wording=frozenset(words),
+        wording=terms_of(prose),
         places=tuple(place for context in contexts if (place := place_of(context))),
     )
 

@@ -1,8 +1,9 @@
 from django.urls import path
-from django.views import View
+
+from learning.actions import views
 
 app_name = "actions"
 urlpatterns = [
-    path("actions/", View.as_view(), name="list"),
-    path("actions/<int:pk>/", View.as_view(), name="detail"),
+    path("actions/", views.action_list, name="list"),
+    path("actions/<int:pk>/", views.action_detail, name="detail"),
 ]

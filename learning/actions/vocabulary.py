@@ -11,8 +11,8 @@ Terms = frozenset[str]
 _SYNONYMS = """environment env dotenv
 variable var vars
 database db
-config configuration configure cfg conf settings
-module package dependency deps library pkg
+config configuration configure cfg conf
+module package dependency deps library pkg pip npm pyproject
 auth authentication authenticate unauthorized unauthorised credential
 permission privilege chmod chown eacces
 null none nonetype nil undefined
@@ -25,6 +25,7 @@ kubernetes k8s
 postgres postgresql
 memory oom heap
 duplicate dedupe deduplicate
+add added adding
 run ran execute
 build built rebuild
 write wrote written
@@ -32,8 +33,8 @@ make made"""
 _CANONICAL = {
     stem(word): stem(line.split()[0]) for line in _SYNONYMS.splitlines() for word in line.split()
 }
-del _CANONICAL[stem("settings")]  # Its stem is the verb "set".
-_CANONICAL["settings"] = "config"
+# Unstemmed, because their stems are the verbs "set" and "require".
+_CANONICAL |= {"settings": "config", "requirements": stem("module")}
 
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[^\W\d_][^\W_A-Z]*|\d+")
 _TIMED_OUT = re.compile(r"\btim(?:e|ed|es|ing)[ -]out\b", re.IGNORECASE)

@@ -1,0 +1,55 @@
+from typing import Any
+
+from django import forms
+from django.db.models import Prefetch, Q, QuerySet
+from django.utils import timezone
+
+from learning.actions.models import Action, Application
+from learning.actions.outcomes import PREVENTION_PERIOD, Outcome, with_outcome
+from learning.listing import MAX_ID, Listing
+
+JUDGED = "judged"
+
+
+def with_bonuses(actions: QuerySet[Action]) -> QuerySet[Action]:
+    applications = Application.objects.select_related("entry", "learning").order_by("pk")
+    judged = with_outcome(applications, timezone.now())
+    return actions.prefetch_related(Prefetch("applications", judged, to_attr="bonuses"))
+
+
+class ActionListing(Listing):
+    learning = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    outcome = forms.ChoiceField(
+        required=False, choices=[("", "Any"), *Outcome.choices, (JUDGED, "Prevented or recurred")]
+    )
+
+    order = "occurred_at"
+
+    @property
+    def is_by_period_end(self) -> bool:
+        """Whether the dates choose by when an application's seven days ended."""
+        return self.cleaned_data.get("outcome") in (Outcome.PREVENTED, Outcome.RECURRED, JUDGED)
+
+    def matching(self) -> QuerySet[Any]:
+        if self.cleaned_data["learning"] or self.cleaned_data["outcome"]:
+            actions = Action.objects.filter(pk__in=self._applications().values("action"))
+        else:
+            actions = self.project.actions.filter(self.equal("role"), self.during("occurred_at"))
+        return with_bonuses(actions)
+
+    def _applications(self) -> QuerySet[Any]:
+        now, outcome = timezone.now(), self.cleaned_data["outcome"]
+        chosen = self.project.applications.filter(self.equal("role", "learning"))
+        dates = self.during("occurred_at")
+        if self.is_by_period_end and dates:
+            # The dashboard's rate counts only those whose seven days are over.
+            bounds: Any = dates.children
+            dates = Q(*((lookup, moment - PREVENTION_PERIOD) for lookup, moment in bounds))
+        if outcome == JUDGED or (self.is_by_period_end and dates):
+            chosen = chosen.filter(occurred_at__lte=now - PREVENTION_PERIOD)
+        chosen = chosen.filter(dates)
+        return (
+            with_outcome(chosen, now).filter(outcome=outcome)
+            if outcome in Outcome.values
+            else chosen
+        )
