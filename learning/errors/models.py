@@ -90,6 +90,17 @@ class ErrorEvent(models.Model):
         indexes = [
             models.Index(fields=["project", "occurred_at"], name="errors_by_time"),
             models.Index(fields=["learning", "occurred_at"], name="errors_of_learning"),
+            models.Index(fields=["project", "role", "occurred_at"], name="errors_of_role"),
+            models.Index(
+                fields=["project", "task", "occurred_at"],
+                condition=models.Q(task__gt=""),
+                name="errors_of_task",
+            ),
+            models.Index(
+                fields=["project", "run", "occurred_at"],
+                condition=models.Q(run__gt=""),
+                name="errors_of_run",
+            ),
         ]
 
     def __str__(self) -> str:
