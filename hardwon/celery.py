@@ -32,5 +32,7 @@ app.conf.beat_schedule = {
     "sweep jobs": every(5, "core.jobs.tasks.sweep_jobs"),
     "sweep publications": every(5, "core.review.tasks.sweep_publications"),
     "sweep chores": every(3, "learning.learnings.tasks.sweep_chores"),
+    "sweep team events": every(3, "learning.retrospectives.tasks.sweep_team_events"),
+    "sweep periods": every(60, "learning.retrospectives.tasks.sweep_periods"),
     "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
 }

@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "learning.searching",
     "learning.actions",
     "learning.retrospectives",
+    "learning.memory",
     "learning.sentry",
     "learning.teaching",
     "hardwon",

@@ -24,6 +24,8 @@ project_api = [
     path("", include("core.search.api")),
     path("", include("knowledge.capture.api")),
     path("", include("learning.errors.api")),
+    path("", include("learning.retrospectives.api")),
+    path("", include("learning.memory.api")),
     path("", include("learning.actions.api")),
     path("", include("learning.statistics.api")),
     path("", include("learning.learnings.api")),

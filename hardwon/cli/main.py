@@ -13,6 +13,7 @@ COMMANDS = [
     "error",
     "learnings",
     "stats",
+    "memory",
     "serve",
     "manage",
 ]

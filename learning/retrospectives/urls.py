@@ -1,8 +1,11 @@
 from django.urls import path
-from django.views import View
+
+from learning.retrospectives import views
 
 app_name = "retrospectives"
 urlpatterns = [
-    path("retrospectives/", View.as_view(), name="list"),
-    path("retrospectives/<int:pk>/", View.as_view(), name="detail"),
+    path("retrospectives/", views.index, name="list"),
+    path("retrospectives/hold/", views.hold_now, name="hold"),
+    path("retrospectives/<int:pk>/", views.detail, name="detail"),
+    path("retrospectives/insights/<int:pk>/", views.decide, name="decide"),
 ]

@@ -1,0 +1,104 @@
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import click
+
+from hardwon.cli.client import Client
+from hardwon.cli.connection import current_connection
+from hardwon.cli.output import Failure, json_option, show, show_json, tell
+from learning.memory.changes import Changes
+from learning.memory.file_memory import FileMemory
+from learning.memory.graph import Entity, GraphError, read_entities
+
+PAGE_SIZE = 200
+
+
+class Memory(Protocol):
+    def read(self) -> list[Entity]: ...
+
+    def write(self, learnings: Sequence[Entity]) -> Changes: ...
+
+
+@click.group()
+def memory() -> None:
+    """Copy learnings to or from an entities.json file or an MCP memory server."""
+
+
+def memory_options(command: Callable[..., None]) -> Callable[..., None]:
+    file = click.option(
+        "--file", type=click.Path(path_type=Path), help="An entities.json or memory.jsonl file."
+    )
+    mcp = click.option("--mcp", metavar="COMMAND", help="What starts an MCP memory server.")
+    return file(mcp(json_option(command)))
+
+
+@memory.command("export")
+@memory_options
+def export_learnings(file: Path | None, mcp: str | None, as_json: bool) -> None:
+    """Write the project's learnings to a memory, leaving what others wrote there alone."""
+    with _opened(file, mcp) as target:
+        records = Client(current_connection()).get_all("memory/", limit=PAGE_SIZE)
+        changes = target.write(read_entities([*records]))
+    for name in changes.taken:
+        tell(f"Skipped {name}: an entity that is not a learning has that name.")
+    counts = {"created": len(changes.created), "updated": len(changes.updated)}
+    _report(counts | {"unchanged": changes.unchanged, "skipped": len(changes.taken)}, as_json)
+
+
+@memory.command("import")
+@memory_options
+def import_learnings(file: Path | None, mcp: str | None, as_json: bool) -> None:
+    """Add a memory's entities of type Learning to the project. Needs reviewer access."""
+    with _opened(file, mcp) as source:
+        client = Client(current_connection())
+        entities = source.read()
+    learnings = [entity for entity in entities if entity.is_learning]
+    counts = Counter(created=0, updated=0, unchanged=0, skipped=len(entities) - len(learnings))
+    counts.update(_send(client, learnings))
+    # A relation is stored once both of its ends are, so those that point ahead go again.
+    page = {entity.name: index // PAGE_SIZE for index, entity in enumerate(learnings)}
+    early = [e for e in learnings if any(page.get(link.to, 0) > page[e.name] for link in e.links)]
+    _send(client, early)
+    _report(counts, as_json)
+
+
+def _send(client: Client, learnings: Sequence[Entity]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for start in range(0, len(learnings), PAGE_SIZE):
+        records = [entity.as_json() for entity in learnings[start : start + PAGE_SIZE]]
+        counts.update(client.post("memory/", entities=records))
+    return counts
+
+
+@contextmanager
+def _opened(file: Path | None, mcp: str | None) -> Iterator[Memory]:
+    if (file is None) == (mcp is None):
+        raise click.UsageError("Give either --file or --mcp.")
+    try:
+        yield FileMemory(file.expanduser()) if file else _mcp_memory(mcp or "")
+    except GraphError as error:
+        raise Failure(str(error)) from None
+
+
+def _mcp_memory(command: str) -> Memory:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--mcp") from None
+    if not words:
+        raise click.BadParameter("The command is empty.", param_hint="--mcp")
+    # Imported here: the SDK takes longer to load than a file takes to export.
+    from learning.memory.mcp_memory import McpMemory
+
+    return McpMemory(words)
+
+
+def _report(counts: dict[str, int], as_json: bool) -> None:
+    if as_json:
+        show_json(counts)
+    else:
+        show(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")

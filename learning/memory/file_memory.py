@@ -1,0 +1,116 @@
+"""A memory in a file: `entities.json`, or the `memory.jsonl` of an MCP memory server."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from learning.memory.changes import Changes, plan_export
+from learning.memory.graph import Entity, GraphError, Json, read_entities
+
+
+class FileMemory:
+    def __init__(self, path: Path) -> None:
+        self.path = path / "entities.json" if path.is_dir() else path
+        self.is_lines = self.path.suffix.lower() in (".jsonl", ".ndjson")
+
+    def read(self) -> list[Entity]:
+        with self._explained():
+            return read_entities(*_parts(self._load(), self.is_lines))
+
+    def write(self, learnings: Sequence[Entity]) -> Changes:
+        """Keeps the file's layout and all that is not ours. With no changes, it is not touched."""
+        with self._explained():
+            is_new = not self.path.exists()
+            document = [] if is_new else self._load()
+            changes = plan_export(learnings, read_entities(*_parts(document, self.is_lines)))
+            if is_new or changes.created or changes.updated:
+                self._apply(changes, document)
+                self._save(document)
+        return changes
+
+    def _load(self) -> Any:
+        text = self.path.read_text(encoding="utf-8-sig")
+        # Older servers wrote their lines to a file named `memory.json`.
+        self.is_lines |= text.lstrip().startswith(('{"type":"', '{"type": "'))
+        if not self.is_lines:
+            return json.loads(text) if text.strip() else []
+        lines = enumerate(text.split("\n"), 1)
+        return [_read_line(line, number) for number, line in lines if line.strip()]
+
+    def _apply(self, changes: Changes, document: Any) -> None:
+        created = [entity.as_node() for entity in changes.created]
+        relations = [each for links in changes.linked.values() for each in links]
+        if self.is_lines:
+            document += [{"type": "entity", **each} for each in created]
+            document += [{"type": "relation", **each} for each in relations]
+            document.sort(key=lambda record: record["type"] != "entity")
+        elif isinstance(document, dict):
+            document["entities"] += created
+            document["relations"] = (document.get("relations") or []) + relations
+        else:
+            document += created
+        for record in _parts(document, self.is_lines)[0]:
+            name = record["name"]
+            kept = [o for o in record["observations"] if o not in changes.removed.get(name, [])]
+            record["observations"] = kept + changes.added.get(name, [])
+            # A list of entities has no other place for relations.
+            if name in changes.linked and isinstance(document, list) and not self.is_lines:
+                record["relations"] = (record.get("relations") or []) + changes.linked[name]
+
+    def _save(self, document: Any) -> None:
+        if self.is_lines:
+            lines = (json.dumps(r, ensure_ascii=False, separators=(",", ":")) for r in document)
+            text = "\n".join(lines)
+        else:
+            text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+        target = self.path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.getpid()}")
+        try:
+            # For a lone surrogate, this writes the JSON escape that it was read from.
+            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise GraphError(f"{self.path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise GraphError(f"{self.path} is not UTF-8. Save it as UTF-8.") from None
+        except (ValueError, RecursionError) as error:
+            raise GraphError(f"{self.path} is not valid JSON: {error}.") from None
+        except GraphError as error:
+            raise GraphError(f"{self.path}: {error}") from None
+
+
+def _read_line(line: str, number: int) -> Json:
+    try:
+        record = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise GraphError(f"line {number} is not valid JSON: {error.msg}.") from None
+    if not isinstance(record, dict) or "type" not in record:
+        raise GraphError(f'line {number} must be an object with a "type".')
+    return record
+
+
+def _parts(document: Any, is_lines: bool) -> tuple[Any, Any]:
+    """Its entities and its relations."""
+    match document:
+        case list() if is_lines:
+            entities = [record for record in document if record["type"] == "entity"]
+            return entities, [record for record in document if record["type"] == "relation"]
+        case list():
+            return document, None
+        case {"entities": list(entities)}:
+            return entities, document.get("relations")
+    raise GraphError('expected a list of entities, or an object with one under "entities".')

@@ -1,0 +1,106 @@
+"""A knowledge graph as memory servers keep it. The client uses this too, so no Django."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+LEARNING = "Learning"
+# An import is one transaction, which ingest waits for.
+MAX_ENTITIES = 500
+# Starts the observation that lists, by checksum, the others that Hardwon wrote.
+RECEIPT = "Written by Hardwon:"
+
+
+class GraphError(Exception):
+    """A memory cannot be read or written; the message says where and why."""
+
+
+class Link(NamedTuple):
+    """A relation, seen from the entity that it starts at."""
+
+    type: str
+    to: str
+
+    def as_json(self, source: str) -> Json:
+        return {"from": source, "to": self.to, "relationType": self.type}
+
+
+@dataclass
+class Entity:
+    name: str
+    type: str = LEARNING
+    observations: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+
+    @property
+    def is_learning(self) -> bool:
+        return self.type.strip().lower() == LEARNING.lower()
+
+    def as_node(self) -> Json:
+        return {"name": self.name, "entityType": self.type, "observations": self.observations}
+
+    def as_json(self) -> Json:
+        return self.as_node() | {"relations": [link.as_json(self.name) for link in self.links]}
+
+
+def read_entities(entities: object, relations: object = None) -> list[Entity]:
+    """Each with the relations that start at it. Records that share a name are one entity."""
+    found: dict[str, Entity] = {}
+    for where, record in _records(entities, "entities"):
+        name = _text(record, "name", where)
+        entity = found.setdefault(name, Entity(name, _text(record, "entityType", where)))
+        entity.observations += _observations(record, where)
+        inner = _records(record.get("relations"), f"{where}.relations")
+        entity.links += [_link(relation, place) for place, relation in inner]
+    for where, record in _records(relations, "relations"):
+        if source := found.get(_text(record, "from", where)):
+            source.links.append(_link(record, where))
+    return [*found.values()]
+
+
+def receipt(observations: Iterable[str]) -> str:
+    return " ".join([RECEIPT, *sorted(map(_checksum, observations))])
+
+
+def written_by_hardwon(observations: list[str]) -> set[str]:
+    receipts = {each for each in observations if each.startswith(RECEIPT)}
+    listed = {checksum for each in receipts for checksum in each.split()}
+    return receipts | {each for each in observations if _checksum(each) in listed}
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
+
+
+def _records(value: object, where: str) -> list[tuple[str, Json]]:
+    if value is None:
+        return []
+    if not isinstance(value, list):
+        raise GraphError(f"{where} must be a list.")
+    for index, record in enumerate(value):
+        if not isinstance(record, dict):
+            raise GraphError(f"{where}[{index}] must be an object.")
+    return [(f"{where}[{index}]", record) for index, record in enumerate(value)]
+
+
+def _text(record: Json, key: str, where: str) -> str:
+    value = record.get(key)
+    if not isinstance(value, str) or not value.strip():
+        raise GraphError(f'{where} needs text under "{key}".')
+    return value
+
+
+def _link(record: Json, where: str) -> Link:
+    return Link(_text(record, "relationType", where), _text(record, "to", where))
+
+
+def _observations(record: Json, where: str) -> list[str]:
+    observations, metadata = record.get("observations"), record.get("metadata")
+    if not isinstance(observations, list) or not all(isinstance(o, str) for o in observations):
+        raise GraphError(f'{where} needs a list of texts under "observations".')
+    # A memory server drops keys that it does not know, so metadata travels as observations.
+    facts = metadata.items() if isinstance(metadata, dict) else []
+    return observations + [f"{key.capitalize()}: {value}" for key, value in facts if value]

@@ -1,0 +1,126 @@
+"""Makes learnings of a memory's entities. It only adds, and the database has the last word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from core.errors import TooLarge
+from core.limits import MAX_ERROR_TEXT_LENGTH
+from core.projects.access import Actor
+from core.projects.models import Access, Project
+from learning.errors.grouping import sign_again_if_outdated
+from learning.errors.models import Variant
+from learning.learnings.models import Learning, Relation
+from learning.learnings.writing import create_learnings, update_learning
+from learning.memory.graph import MAX_ENTITIES, Entity, GraphError, Link, written_by_hardwon
+from learning.memory.models import Extras
+from learning.memory.observations import learning_from, links_of, read_observations
+from learning.memory.recognising import draft_variants, save_variants
+from learning.scores.models import ScoringRules
+from learning.text import cleaned, clipped, storable
+from learning.timing import timed
+
+MAX_NAME_LENGTH = 200
+MAX_ITEMS = 200  # An entity's observations, and its relations.
+
+
+@dataclass
+class Imported:
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0  # Not learnings, or merged into others.
+
+
+@dataclass
+class Draft:
+    learning: Learning
+    variants: list[Variant]
+    rest: list[str]
+    links: list[Link]
+    their_steps: list[str] = field(default_factory=list)  # Prevention that is not Hardwon's.
+
+
+@timed("importing learnings")
+def import_entities(actor: Actor, entities: Sequence[Entity]) -> Imported:
+    actor.require(Access.REVIEWER)
+    learnings = [entity for entity in entities if entity.is_learning]
+    if len(learnings) > MAX_ENTITIES:
+        raise TooLarge(f"Import at most {MAX_ENTITIES} learnings at once, not {len(learnings):,}.")
+    # Redacting and signing are slow, so they come before the lock.
+    drafts = {draft.learning.name: draft for each in learnings if (draft := _draft(each))}
+    result = _store(actor.project, drafts)
+    result.skipped = len(entities) - len(drafts)
+    return result
+
+
+def _draft(sent: Entity) -> Draft | None:
+    name = cleaned(sent.name)
+    if len(name) > MAX_NAME_LENGTH:
+        raise GraphError(f"The name {name[:40]}… is longer than {MAX_NAME_LENGTH} characters.")
+    if max(len(sent.observations), len(sent.links)) > MAX_ITEMS:
+        raise GraphError(f"{name} has more than {MAX_ITEMS} observations or relations.")
+    texts = {each: _fit(each) for each in sent.observations}
+    links = [Link(storable(link.type), _fit(link.to)) for link in sent.links]
+    reading = read_observations([*texts.values()])
+    if reading.one("Status") == Learning.Status.MERGED:
+        return None
+    learning = learning_from(Entity(name, links=links), reading)
+    ours = written_by_hardwon(sent.observations)
+    theirs = read_observations([text for each, text in texts.items() if each not in ours])
+    variants = draft_variants(learning, reading)
+    return Draft(learning, variants, reading.rest, links, theirs.said["Prevention"])
+
+
+def _fit(text: str) -> str:
+    # A sample is a stored error as JSON, which its escapes make longer.
+    return clipped(cleaned(text), 2 * MAX_ERROR_TEXT_LENGTH)
+
+
+@transaction.atomic
+def _store(project: Project, drafts: dict[str, Draft]) -> Imported:
+    sign_again_if_outdated(project, ScoringRules.locked(project))
+    known = {each.name: each for each in project.learnings.filter(name__in=drafts)}
+    new = {name: draft for name, draft in drafts.items() if name not in known}
+    create_learnings(project, [draft.learning for draft in new.values()])
+    ids = {name: known.get(name, draft.learning).pk for name, draft in drafts.items()}
+    save_variants(project, {name: draft.variants for name, draft in new.items()}, ids)
+    Extras.objects.bulk_create(_extras(draft) for draft in new.values())
+    _relate(project, drafts, ids)
+    updated = sum(_add_steps(each, drafts[name].their_steps) for name, each in known.items())
+    return Imported(created=len(new), updated=updated, unchanged=len(known) - updated)
+
+
+def _extras(draft: Draft) -> Extras:
+    own = links_of(draft.learning)
+    links = [link for link in draft.links if link not in own]
+    return Extras(learning=draft.learning, observations=draft.rest, links=links)
+
+
+def _relate(project: Project, drafts: dict[str, Draft], ids: dict[str, int]) -> None:
+    wanted = [
+        (ids[name], link)
+        for name, draft in drafts.items()
+        for link in draft.links
+        if link.type in Relation.Kind.values and link.to != name
+    ]
+    found = project.learnings.filter(name__in={link.to for _, link in wanted})
+    targets = dict(found.exclude(status=Learning.Status.MERGED).values_list("name", "pk"))
+    Relation.objects.bulk_create(
+        [
+            Relation(source_id=source, target_id=targets[link.to], kind=link.type)
+            for source, link in wanted
+            if link.to in targets
+        ],
+        ignore_conflicts=True,
+    )
+
+
+def _add_steps(learning: Learning, steps: list[str]) -> bool:
+    """A reviewer's wording is final, or a step that they removed would keep coming back."""
+    missing = [step for step in steps if step not in learning.prevention]
+    if not missing or learning.edited_by:
+        return False
+    update_learning(learning, prevention=[*learning.prevention, *missing])
+    return True

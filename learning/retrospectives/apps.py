@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class RetrospectivesConfig(AppConfig):
+    name = "learning.retrospectives"
+
+    def ready(self) -> None:
+        from learning.learnings.chores import register_chore
+        from learning.learnings.signals import errors_counted, learnings_merged
+        from learning.retrospectives import triggers
+
+        register_chore(triggers.PATTERN_CHORE)
+        errors_counted.connect(triggers.notice_patterns)
+        learnings_merged.connect(triggers.follow_merge)
