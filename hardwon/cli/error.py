@@ -1,6 +1,6 @@
 import os
 import sys
-from typing import Any
+from functools import partial
 
 import click
 
@@ -25,8 +25,7 @@ def argument_text(argument: str) -> str:
     return os.fsencode(argument).decode(errors="replace")
 
 
-def text_option(*names: str, **options: Any) -> Any:
-    return click.option(*names, type=argument_text, metavar="TEXT", **options)
+text_option = partial(click.option, type=argument_text, metavar="TEXT")
 
 
 @click.command()

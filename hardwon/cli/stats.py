@@ -58,7 +58,7 @@ def _errors(period: Json) -> str:
 
 
 def _repeat_share(period: Json) -> str:
-    errors = counted(period["first_errors"] + period["repeated_errors"], "error")
+    errors = counted(period["total_errors"] - period["expected_errors"], "error")
     return f"{_rate(period['repeat_share'])} ({period['repeated_errors']:,} of {errors})"
 
 

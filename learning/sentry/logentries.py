@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from learning.sentry.envelopes import Json
-from learning.sentry.values import as_list, as_object, as_text
+from learning.sentry.values import as_list, as_text
 
 MAX_PARAMETERS = 50
 MAX_PARAMETER_LENGTH = 10_000
@@ -34,8 +34,8 @@ def log_entry_of(event: Json) -> LogEntry:
 
 
 def _parameters(sent: object) -> dict[str, str]:
-    named = as_object(sent) or dict(enumerate(as_list(sent)[:MAX_PARAMETERS]))
-    return {str(name): as_text(value)[:MAX_PARAMETER_LENGTH] for name, value in named.items()}
+    named = sent.items() if isinstance(sent, dict) else enumerate(as_list(sent)[:MAX_PARAMETERS])
+    return {str(name): as_text(value)[:MAX_PARAMETER_LENGTH] for name, value in named}
 
 
 def _filled(template: str, parameters: dict[str, str]) -> str:

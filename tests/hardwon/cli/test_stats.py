@@ -10,11 +10,11 @@ def test_rates_without_data_say_so(hardwon, connected):
 
 
 def test_figures_come_with_their_denominators(hardwon, connected):
-    connected.api.post("errors/", json={"message": "KeyError: 'sku'", "role": "QA"})
-    connected.api.post("errors/", json={"message": "KeyError: 'sku'", "role": "QA"})
+    for batch_size in [1, 2]:
+        connected.api.post("errors/", json=[{"message": "KeyError", "role": "QA"}] * batch_size)
 
     printed = hardwon("stats", "--days", "7", "--role", "qa").stdout
 
-    assert "(1 of 2 errors)" in printed
+    assert "33% (1 of 3 errors)" in printed
     assert "Penalties applied   2 points (1 penalty)" in printed
-    assert json.loads(hardwon("stats", "--json").stdout)["total_errors"] == 2
+    assert json.loads(hardwon("stats", "--json").stdout)["total_errors"] == 3
