@@ -11,7 +11,8 @@ DISTRIBUTIONS = {
 MATH_FUNCTIONS = {"sqrt", "pow", "exp", "log", "sin", "cos", "tan", "floor", "ceil", "fmod"}
 
 _PATH = re.compile(
-    r"""['"]([^'"\n]*[/\\.][^'"\s]*)['"]|(?<!\S)(?!(?-i:E[A-Z]+):)([^\s:]+): (?:no such|permission d)""",
+    r"""['"]([^'"\n]*[/\\.][^'"\s]*)['"]"""
+    r"|(?<!\S)(?!(?-i:E[A-Z]+):)([^\s:]+): (?:no such|permission d)",
     re.I,
 )
 _ADDRESS = re.compile(

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from core.projects.models import Project
-from learning.actions.models import Application
+from learning.actions.models import Action
 from learning.learnings.chores import queue_chore
 from learning.learnings.models import Learning, Relation
 from learning.learnings.writing import create_learnings, update_learning
@@ -27,14 +27,10 @@ def queue_written(learnings: Sequence[Learning], created: bool, **kwargs: Any) -
     queue_chore(CHORE, originals)
 
 
-def queue_applied(instance: Application, created: bool, **kwargs: Any) -> None:
-    if created and instance.role != instance.learning.role:
-        queue_chore(CHORE, [instance.learning])
-
-
-def follow_merge(survivor: Learning, merged: Learning, **kwargs: Any) -> None:
-    Relation.objects.filter(target=merged, kind=Relation.Kind.ADAPTED).update(target=survivor)
-    queue_chore(CHORE, [survivor])
+def queue_applied(instance: Action, **kwargs: Any) -> None:
+    """An action is saved before its applications, so they are read after the commit."""
+    applied = Learning.objects.filter(applications__action=instance).exclude(role=instance.role)
+    transaction.on_commit(lambda: queue_chore(CHORE, applied), robust=True)
 
 
 def adapt(project: Project, learnings: list[Learning]) -> None:

@@ -12,9 +12,9 @@ class TeachingConfig(AppConfig):
 
     def ready(self) -> None:
         from core.review.kinds import register_proposal_kind
-        from learning.actions.models import Application
+        from learning.actions.models import Action
         from learning.learnings.chores import ChoreKind, register_chore
-        from learning.learnings.signals import learnings_merged, learnings_written
+        from learning.learnings.signals import learnings_written
         from learning.teaching import adapting, comparing, refining
         from learning.teaching.proposal_kind import ContradictionKind
 
@@ -26,5 +26,4 @@ class TeachingConfig(AppConfig):
         learnings_written.connect(refining.queue_new)
         learnings_written.connect(adapting.queue_written)
         learnings_written.connect(comparing.queue_written)
-        learnings_merged.connect(adapting.follow_merge)
-        post_save.connect(adapting.queue_applied, sender=Application)
+        post_save.connect(adapting.queue_applied, sender=Action)

@@ -21,30 +21,10 @@ _LESS = re.compile(r"^(?:decrease|lower|reduce|shorten)\s")
 _INSTEAD = re.compile(r" (?:instead of|rather than) |, not |, never ")
 _SCOPE = re.compile(r" (?=(?:in|on|for|when|if|during|before|after|with|without|unless|until) )")
 _WORD = re.compile(r"[\w+#-]+(?:\.\w+)*")
-_FILLERS = frozenset(
-    [
-        "a",
-        "all",
-        "always",
-        "an",
-        "any",
-        "be",
-        "for",
-        "in",
-        "must",
-        "of",
-        "on",
-        "our",
-        "prefer",
-        "should",
-        "the",
-        "to",
-        "use",
-        "using",
-        "we",
-        "you",
-    ]
-)
+_FILLERS = {
+    "a", "all", "always", "an", "any", "be", "for", "in", "must", "of", "on", "our", "prefer",
+    "should", "the", "to", "use", "using", "we", "you",
+}  # fmt: skip
 _EXCEPTIONS = frozenset(map(stem, ["without", "unless", "until", "before", "after", "if", "when"]))
 
 
@@ -71,7 +51,7 @@ def clash(ours: Iterable[Stance], theirs: Iterable[Stance]) -> tuple[str, str] |
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> bool:
-    """ "Never deploy without tests" is a condition on deploying, and no ban."""
+    """“Never deploy without tests” is a condition on deploying, and no ban."""
     return (one <= other or other <= one) and not (one ^ other) & _EXCEPTIONS
 
 

@@ -1,5 +1,6 @@
+from learning.actions.recording import record_action
+from learning.learnings.merging import merge_learnings
 from learning.learnings.models import Learning
-from learning.learnings.signals import learnings_merged
 from learning.learnings.writing import update_learning
 
 copies = Learning.objects.filter(kind="adapted")
@@ -22,6 +23,17 @@ def test_another_role_that_meets_the_error_gets_one_adapted_lesson(record, do_ch
     assert copy.outgoing.get(kind="adapted-from").target == original
 
 
+def test_a_role_that_applies_a_lesson_gets_a_copy(
+    record, do_chores, project, django_capture_on_commit_callbacks
+):
+    name = record().learning.name
+    content = f"Based on previous learning {name}, I added the redis module to the dependencies."
+    with django_capture_on_commit_callbacks(execute=True):
+        record_action(project, role="DevOps-Engineer", content=content)
+    do_chores()
+    assert copies.get().role == "DevOps-Engineer"
+
+
 def test_a_copy_follows_edits_and_archiving(record, do_chores):
     original = shared(record)
     do_chores()
@@ -39,11 +51,10 @@ def test_an_edited_copy_keeps_its_text(record, do_chores):
     assert copies.get().root_cause == "Mine."
 
 
-def test_a_merge_leaves_one_copy_for_a_role(record, do_chores, project):
+def test_a_merge_leaves_one_copy_for_a_role(record, do_chores, actor):
     survivor, merged = shared(record), shared(record, "bash: jq: command not found")
     do_chores()
-    update_learning(merged, status="merged", merged_into=survivor)
-    learnings_merged.send(Learning, project=project, survivor=survivor, merged=merged)
+    merge_learnings(merged, into=survivor, actor=actor("reviewer"))
     do_chores()
     assert copies.get(status="active").outgoing.get().target == survivor
 

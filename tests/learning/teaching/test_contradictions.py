@@ -53,7 +53,8 @@ def test_undo_restores_the_archived_lesson(pair, actor):
     assert statuses(pair) == ["active", "active"]
 
 
-def test_approving_with_an_empty_body_keeps_both(pair, api):
-    answer = api("reviewer").post(f"proposals/{Proposal.objects.get().pk}/approve/").json()
+def test_approving_with_an_empty_body_keeps_both(pair, api, project):
+    url = f"/api/v1/projects/{project.slug}/proposals/{Proposal.objects.get().pk}/approve/"
+    answer = api("reviewer").post(url).json()
     assert (answer["status"], answer["keep"]) == ("published", "both")
     assert statuses(pair) == ["active", "active"]
