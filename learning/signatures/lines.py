@@ -30,7 +30,9 @@ def _shortened(line: str) -> str:
     if len(line) <= MAX_LINE_LENGTH:
         return line
     half = MAX_LINE_LENGTH // 2
-    return f"{line[:half]} … {line[-half:]}"
+    hits = [hit for sign in _SIGNS if (hit := line.find(sign, half, -half)) >= 0]
+    middle = line[min(hits) - 40 : min(hits) + 200] if hits else ""
+    return f"{line[:half]} … {middle} … {line[-half:]}"
 
 
 def _excerpt(message: str) -> str:

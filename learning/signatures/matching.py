@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from learning.signatures.contract import MERGE_ABOVE, RELATE_ABOVE, Neighbour, Placement, Signature
-from learning.signatures.masking import ANY
+from learning.signatures.words import ANY
 
 MAX_RELATED = 5
 
@@ -17,7 +17,10 @@ _CONTEXT_SHARE = 0.05
 _VARIABLE_CREDIT = 0.7
 
 _HOST = re.compile(r"(?:[\w<*>-]+\.){2,}[a-z]{2,4}\b")
-_NUMBERED = re.compile(r"\b(?:eth|en|cpu|tty|sd[a-z]|node|worker|host|server|web|db|user)\d+\b")
+# One of several devices, machines or shards, such as `eth0` and `rack-B2`.
+_NUMBERED = re.compile(
+    r"\b(?:eth|en|cpu|tty|sd[a-z]|node|worker|host|server|web|db|user)\d+\b|(?<=[_-])[A-Z]\d+\b"
+)
 
 
 def place(signature: Signature, neighbours: Sequence[Neighbour]) -> Placement:

@@ -23,7 +23,7 @@ _NOISE = re.compile(
       | \S+:\ (?:Entering|Leaving)\ directory
       | (?:npm\ (?:error|ERR!)|\[ERROR\])\ *(?:
             $ | A\ complete\ log | To\ see | Re-run | For\ more | (?:->\ )?\[Help | at\ | Please\ )
-      | For\ more\ information | (?:See|Run|Try|Use)\ ['"`]
+      | For\ more\ information | stack\ backtrace: | (?:See|Run|Try|Use)\ ['"`]
     )""",
     re.VERBOSE,
 )
@@ -42,7 +42,7 @@ _ERROR = re.compile(
       | (?:Error|Exception)(?:\ \[\w+\])?(?::|\)?$) | \b(?:ERROR|FATAL|CRITICAL)\b
       | ^npm\ (?:error|ERR!) | ^E:\ | ^error\ | ^CONFLICT\ | ^\ ?!\ \[ | \*\*\*\ | ^curl:\ \(
       | undefined\ reference | multiple\ definition | ld:\ cannot | panicked\ at
-      | ^\s*\d+:\d+\ +error\ | ^\S+\.(?:go|py):\d+:\d+:\ | ^Error\ response
+      | ^\s*\d+:\d+\ +error\ | ^\S+\.(?:go|py):\d+:\d+:\ | ^Error\ response | ^[A-Z]{1,4}\d{3,4}\s
     """,
     re.VERBOSE,
 )
@@ -50,7 +50,7 @@ _COMPLAINT = re.compile(
     r"""\b(?:errors?|fail(?:s|ed|ure)?|exception|cannot|can't|couldn't|unable|not|no\ such|denied
       |refused|invalid|unknown|undefined|unbound|unexpected|unrecognized|missing|illegal|timed\ out
       |timeout|killed|aborted|fault|rejected|forbidden|unauthorized|exceeded|no\ space|no\ module
-      |exit(?:ed)?\ (?:with|code|status))\b""",
+      |required|exit(?:ed)?\ (?:with|code|status))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d]+")
@@ -58,6 +58,7 @@ _VAGUE_WORDS = frozenset(
     {"a", "an", "the", "with", "error", "errors", "err", "fatal", "failed", "failure", "fail"}
     | {"build", "compilation", "command", "process", "job", "task", "step", "script", "test"}
     | {"tests", "exit", "exited", "code", "status", "completed", "occurred", "npm", "elifecycle"}
+    | {"validation", "request", "operation", "exception", "unhandled"}
 )
 
 

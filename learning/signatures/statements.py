@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from learning.signatures.ranking import Rank, rank
@@ -10,7 +11,8 @@ from learning.signatures.ranking import Rank, rank
 _DETAIL_REACH = 12
 _MAX_ERRORS = 8
 
-_PYTEST_SECTION = re.compile(r"_{2,} (?P<test>\S.*?) _{2,}$")
+_PYTEST_SECTION = re.compile(r"_+ (?P<test>\S.*?) _+$")
+_PYTEST_ERROR = re.compile(r"E(?:  |$)")
 _PYTEST_SUMMARY = re.compile(r"FAILED \S+?::(?P<test>[^\s\[]+).*?(?: - (?P<error>.+))?$")
 _FAILED_TEST = re.compile(
     r"""\s*(?:
@@ -48,20 +50,24 @@ def statement_in(lines: Sequence[str], *, is_exception_text: bool = False) -> St
     for index, line in enumerate(lines):
         if failed := _FAILED_TEST.match(line):
             return _test_failure(lines[index:], test=failed[failed.lastindex or 0])
-    return _traceback(lines) or (_exception(lines) if is_exception_text else _most_telling(lines))
+    if found := _traceback(lines):
+        return found
+    if is_exception_text and not _wraps_output(lines):
+        return _exception(lines)
+    return _most_telling(lines)
 
 
 def _pytest_section(lines: Sequence[str]) -> Statement | None:
     test = ""
     errors: list[str] = []
-    for previous, line in zip(["", *lines], lines, strict=False):
+    for previous, line in pairwise(["", *lines]):
         if section := _PYTEST_SECTION.match(line):
             if errors:
                 break
             test = section["test"]
-        elif test and (line == "E" or line.startswith("E  ")):
+        elif test and _PYTEST_ERROR.match(line):
             # Of chained exceptions, the last is the one that was raised.
-            if not previous.startswith(("E  ", "E\n")) and previous != "E":
+            if not _PYTEST_ERROR.match(previous):
                 errors.clear()
             errors.append(line[1:].strip())
     if not errors:
@@ -105,12 +111,17 @@ def _traceback(lines: Sequence[str]) -> Statement | None:
     return None
 
 
+def _wraps_output(lines: Sequence[str]) -> bool:
+    """Whether an exception's text is a tool's output, with the error further down."""
+    return rank(lines[0]) < Rank.COMPLAINT and any(rank(line) is Rank.ERROR for line in lines)
+
+
 def _exception(lines: Sequence[str]) -> Statement:
-    errors = [line for line in lines[1:_DETAIL_REACH] if rank(line) is Rank.ERROR]
-    if rank(lines[0]) <= Rank.SUMMARY and not errors and len(lines) > _DETAIL_REACH:
-        found = _most_telling(lines)
-        return Statement(lines[0], [found.line, *found.details])
-    return Statement(lines[0], [*_details(lines, 0), *errors, *_root_cause(lines)])
+    """The first line is the exception's own."""
+    text = lines[0].split(": ", 1)[-1]
+    least = Rank.PLAIN if rank(text) is Rank.SUMMARY else Rank.COMPLAINT
+    said = [line for line in lines[1:] if rank(line) >= least and not _DETAIL.match(line)]
+    return Statement(lines[0], [*_details(lines, 0), *said[:_MAX_ERRORS], *_root_cause(lines)])
 
 
 def _most_telling(lines: Sequence[str]) -> Statement:
@@ -145,6 +156,8 @@ def _details(lines: Sequence[str], index: int) -> list[str]:
     details = []
     if _UNFINISHED.search(lines[index]):
         details += [line for line in below[:2] if rank(line)]
+    elif lines[index].endswith("Exception"):
+        details += below[:1]  # With no text, only its first frame tells it from others.
     for line in below:
         if detail := _DETAIL.match(line):
             details.append(detail["labelled"] or detail["marked"])
