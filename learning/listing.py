@@ -90,6 +90,12 @@ class Listing(forms.Form):
             chosen["learning"] = self.project.learnings.filter(pk=pk).first() or pk
         return [(name, value) for name, value in chosen.items() if value]
 
+    def scope(self) -> Q:
+        """The chosen learning, or else the project. Given both, SQLite may take the wider index."""
+        if not (pk := self.cleaned_data["learning"]):
+            return Q(project=self.project)
+        return Q(learning=pk) if self.project.learnings.filter(pk=pk).exists() else Q(pk__in=[])
+
     def equal(self, *names: str) -> Q:
         """Each of these filters that is set equals the column of its name."""
         return Q(**{name: self.cleaned_data[name] for name in names if self.cleaned_data[name]})

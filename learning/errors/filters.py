@@ -22,8 +22,8 @@ class ErrorFilter(Listing):
 
     def matching(self) -> QuerySet[ErrorEvent]:
         chosen = self.cleaned_data
-        events = self.project.errors.filter(
-            self.equal("role", "learning", "verdict", "task", "run"), self.during("occurred_at")
+        events = ErrorEvent.objects.filter(
+            self.scope(), self.equal("role", "verdict", "task", "run"), self.during("occurred_at")
         )
         # SQLite uses a partial index only if its condition is repeated.
         events = events.filter(**{f"{name}__gt": "" for name in ("task", "run") if chosen[name]})

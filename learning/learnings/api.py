@@ -79,6 +79,7 @@ class LearningView(OneLearningView):
     @extend_schema(request=LearningEditSerializer)
     def patch(self, request: Request, slug: str, pk: int) -> Response:
         """Edit it, as a reviewer. No engine rewrites it afterwards."""
+        self.actor.require(Access.REVIEWER)
         learning, sent = self.find(pk), validated(LearningEditSerializer, request.data)
         edit_learning(learning, actor=self.actor, **sent)
         return self.show(learning)

@@ -16,7 +16,7 @@ class LedgerFilter(Listing):
         return "day"
 
     def matching(self) -> QuerySet[LedgerEntry]:
-        entries = self.project.ledger.filter(self.equal("role", "kind", "learning"))
+        entries = LedgerEntry.objects.filter(self.scope(), self.equal("role", "kind"))
         if since := self.cleaned_data["since"]:
             entries = entries.filter(day__gte=since)
         if until := self.cleaned_data["until"]:
