@@ -42,9 +42,7 @@ def _recognise(type: str, line: str, passage: str) -> tuple[Fault, dict[str, str
     """The error line decides; the lines around it are asked only when it says too little."""
     headline = line if type in line else f"{type}: {line}"
     is_report = passage.count("\n") < 3
-    for cued in (headline, passage):
-        if cued is passage:
-            cued = _WARNING.sub("", passage)
+    for cued in (headline, _WARNING.sub("", passage)):
         for fault in cued_by(cued):
             if fault.prose and not is_report:
                 continue
