@@ -24,16 +24,13 @@ def entities_of(learnings: Sequence[Learning]) -> list[Entity]:
     entities = []
     for learning in learnings:
         extra = extras.get(learning.pk, Extras())
-        said = _distinct(observations_of(learning, samples[learning.pk]) + extra.observations)
+        own = observations_of(learning, samples[learning.pk])
+        said = [*dict.fromkeys(own + extra.observations)]
         linked = [*links_of(learning), *links[learning.pk], *map(Link._make, extra.links)]
         entities.append(
             Entity(learning.name, LEARNING, [*said, receipt(said)], [*dict.fromkeys(linked)])
         )
     return entities
-
-
-def _distinct(texts: list[str]) -> list[str]:
-    return [*dict.fromkeys(texts)]
 
 
 def _samples(learnings: Sequence[Learning]) -> defaultdict[int, list[Json]]:

@@ -52,9 +52,7 @@ def _relapse(use: Use) -> Iterator[Finding]:
 def _failure(trouble: Trouble) -> Finding | None:
     lesson, who = _quoted(trouble.title), f" for {_names(trouble.roles)}" if trouble.roles else ""
     if trouble.repeats:
-        text = (
-            f"{lesson} came back {_times(trouble.repeats)} after it was learned{who and ','}{who}."
-        )
+        text = f"{lesson} came back {_times(trouble.repeats)}{who} after it was learned."
         if trouble.clustered:
             text += f" Counting every event in those runs, it struck {_times(trouble.errors)}."
         return _about(trouble, Group.FAILURES, "repeated", text)
