@@ -42,6 +42,7 @@ NEGATION = re.compile(
     r"\b(?:not|never|no|nobody|without|cannot|unable|didnt|instead of|rather than)\b|n't\b",
     re.IGNORECASE,
 )
+CONFIRMING = re.compile(r"\b(?:is|are|was)(?: not|n't| no longer) (?:missing|empty|null|expired)\b")
 _UNDONE = re.compile(
     r"""\b(?:forg[eo]t(?:ten)?\ (?:to|about)|neglected|ignor(?:ed|ing)\ (?:it|th\w+|previous)
     |skipp(?:ed|ing)|disregard\w*|despite|(?:should|could|would)(?:\ have|'ve)|ought\ to|meant\ to

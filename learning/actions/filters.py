@@ -20,9 +20,10 @@ def with_bonuses(actions: QuerySet[Action]) -> QuerySet[Action]:
 class ActionListing(Listing):
     learning = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
     outcome = forms.ChoiceField(
-        required=False, choices=[("", "Any"), *Outcome.choices, (JUDGED, "Prevented or recurred")]
+        required=False, choices=[*Outcome.choices, (JUDGED, "Prevented or recurred")]
     )
 
+    linked = ["learning"]
     order = "occurred_at"
 
     @property
@@ -39,7 +40,7 @@ class ActionListing(Listing):
 
     def _applications(self) -> QuerySet[Any]:
         now, outcome = timezone.now(), self.cleaned_data["outcome"]
-        chosen = self.project.applications.filter(self.equal("role", "learning"))
+        chosen = Application.objects.filter(self.scope(), self.equal("role"))
         dates = self.during("occurred_at")
         if self.is_by_period_end and dates:
             # The dashboard's rate counts only those whose seven days are over.

@@ -6,7 +6,7 @@ Each thing that the two share is a separate sign, which removes its part of the 
 from math import prod
 
 from learning.actions.claims import Claim, Kind
-from learning.actions.deeds import CHECKING, OBSERVING, VAGUE, of_the_same_sort
+from learning.actions.deeds import CHECKING, CONFIRMING, OBSERVING, VAGUE, of_the_same_sort
 from learning.actions.subjects import Subject, names_in
 from learning.actions.vocabulary import GENERIC, Terms, place_of, terms_of
 
@@ -90,7 +90,8 @@ def _closeness(one: Terms, other: Terms) -> float:
 
 def _is_a_report(claim: Claim, subject: Subject, *, done: Terms) -> bool:
     """Whether it repeats the error, and adds no more than how it was come upon."""
-    idle = subject.wording | OBSERVING if claim.kind == Kind.IMPLICIT else subject.wording
+    may_be_observing = claim.kind == Kind.IMPLICIT and not CONFIRMING.search(claim.deed)
+    idle = subject.wording | OBSERVING if may_be_observing else subject.wording
     repeats_error = subject.wording <= done or (
         subject.wording - GENERIC <= done and claim.verbs <= subject.wording
     )

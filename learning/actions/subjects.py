@@ -13,6 +13,7 @@ MAX_NAMES = 4
 _TOKEN = re.compile(r"""(['"`‘“]?)([\w@./\\-]*\w)""")
 _IDENTIFIER = re.compile(r"[A-Za-z\d]_+[A-Za-z]|[a-z][A-Z]|[A-Za-z]\.[A-Za-z]{2}|^E[A-Z]{5,}$")
 _CODE = re.compile(r"[45]\d\d|[A-Z]{1,3}\d{3,5}")  # An HTTP status, or a compiler's code.
+_PORT = re.compile(r"(?:::|\d\.\d{1,3}:|localhost:|\bport )(\d{2,5})\b")
 _ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
 _VOLATILE = re.compile(r"\d.*\d|^\d|^.$")
 
@@ -60,6 +61,7 @@ def names_in(text: str) -> list[Name]:
             parts = frozenset(parts_of(token))
             if parts - GENERIC and (is_identifier or not token.isdecimal()):
                 names.append(Name(parts, is_identifier))
+    names += [Name(frozenset([port]), is_identifier=True) for port in _PORT.findall(text)]
     return list(dict.fromkeys(names))
 
 

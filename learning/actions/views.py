@@ -6,6 +6,7 @@ from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
 from learning.actions.filters import ActionListing, with_bonuses
 from learning.actions.outcomes import PREVENTION_PERIOD
+from learning.scores.ledger import role_names
 
 
 @require_safe
@@ -13,11 +14,11 @@ from learning.actions.outcomes import PREVENTION_PERIOD
 def action_list(request: ProjectRequest) -> HttpResponse:
     project = request.actor.project
     listing = ActionListing(project, request.GET)
-    page, learning_id = listing.page(), listing.cleaned_data.get("learning")
+    page = listing.page()
     context = {
-        "listing": listing,
+        "filters": listing,
         "page": page,
-        "learning": project.learnings.filter(pk=learning_id).first() if learning_id else None,
+        "roles": role_names(project),
         "has_actions": bool(page.rows) or project.actions.exists(),
     }
     return render(request, "actions/list.html", context)

@@ -14,6 +14,7 @@ ERRORS = {
         'duplicate key value violates unique constraint "users_email_key"',
         "importing customers",
     ),
+    "port": ("", "Error: listen EADDRINUSE: address already in use :::3000", "starting the app"),
     "disk": ("OSError", "No space left on device", "building the Docker image"),
 }
 # The lesson, the kind of bonus, and the action.
@@ -48,6 +49,8 @@ null PREVENTION To avoid repeating the avatar crash, I added a null check on the
 null EXPLICIT_REFERENCE Applied {null}: guarded against an undefined user before reading avatar
 email PREVENTION To prevent recurrence of the duplicate key error, I check for an existing email before inserting
 email EXPLICIT_REFERENCE Per {email}, deduplicated customers by email before the import
+port EXPLICIT_REFERENCE Applying lesson from {port}, killed the old process on port 3000
+url IMPLICIT I checked that the DATABASE_URL environment variable is not missing
 disk PATTERN_BREAKING Broke the cycle: pruned old images to free space before building
 """
 EARNING_NOTHING = """
@@ -86,6 +89,7 @@ TODO: add redis to requirements.txt
 I will verify DATABASE_URL tomorrow
 Added redis caching to the product page
 Deployed to staging
+Started the app on port 3000
 Removed DATABASE_URL from the staging environment
 Renamed a variable in the checkout form
 The payment gateway request timed out after 30s during checkout
