@@ -15,7 +15,7 @@ def lesson(*said, name="Learning-KeyError"):
 
 
 @pytest.fixture
-def server(npm_install, tmp_path, monkeypatch):
+def reference(npm_install, tmp_path, monkeypatch):
     folder = npm_install("@modelcontextprotocol/server-memory@2026.8.31")
     monkeypatch.setenv("MEMORY_FILE_PATH", str(tmp_path / "memory.jsonl"))
     return str(folder / "node_modules/.bin/mcp-server-memory")
@@ -33,7 +33,7 @@ def memory(request, tmp_path):
     path.write_text("\n".join(json.dumps({"type": "entity", **each}) for each in records))
     if request.param == "lines":
         return FileMemory(path)
-    return McpMemory([request.getfixturevalue("server")])
+    return McpMemory([request.getfixturevalue("reference")])
 
 
 def test_an_export_replaces_only_what_hardwon_wrote(memory):
@@ -87,11 +87,11 @@ def test_the_command_needs_exactly_one_memory(hardwon, options):
 
 
 @pytest.mark.node
-def test_the_commands_carry_a_file_to_a_memory_server(hardwon, connected, server, tmp_path):
+def test_the_commands_carry_a_file_to_a_memory_server(hardwon, connected, reference, tmp_path):
     FileMemory(tmp_path).write([lesson("Error: KeyError: 'sku'")])
 
     imported = hardwon("memory", "import", "--file", tmp_path)
-    exported = hardwon("memory", "export", "--mcp", server, "--json")
+    exported = hardwon("memory", "export", "--mcp", reference, "--json")
 
     assert imported.stdout.startswith("1 created")
     assert json.loads(exported.stdout)["created"] == 1
