@@ -1,5 +1,5 @@
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from learning.errors.models import ErrorEvent, Verdict
 from learning.listing import MAX_ID, Listing
@@ -23,11 +23,15 @@ class ErrorFilter(Listing):
     def matching(self) -> QuerySet[ErrorEvent]:
         chosen = self.cleaned_data
         events = ErrorEvent.objects.filter(
-            self.scope(), self.equal("role", "verdict", "task", "run"), self.during("occurred_at")
+            self.equal("role", "verdict", "task", "run"), self.during("occurred_at")
         )
-        # SQLite uses a partial index only if its condition is repeated.
-        events = events.filter(**{f"{name}__gt": "" for name in ("task", "run") if chosen[name]})
-        if chosen["expected"]:
-            choose = events.filter if chosen["expected"] == "1" else events.exclude
-            events = choose(learning__in=self.project.learnings.filter(is_expected=True))
-        return events.defer("message").prefetch_related("variant", "ledger")
+        for name in ("task", "run"):
+            if chosen[name]:  # SQLite uses a partial index only if its condition is repeated.
+                events = events.exclude(**{name: ""})
+        expected = Q(learning__in=self.project.learnings.filter(is_expected=True))
+        if chosen["expected"] == "1":
+            # These few learnings are the project's, and a shorter way in than all of its events.
+            events = events.filter(expected, self.equal("learning"))
+        else:
+            events = events.filter(self.scope(), ~expected if chosen["expected"] else Q())
+        return events.prefetch_related("variant", "ledger")

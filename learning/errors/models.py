@@ -93,12 +93,12 @@ class ErrorEvent(models.Model):
             models.Index(fields=["project", "role", "occurred_at"], name="errors_of_role"),
             models.Index(
                 fields=["project", "task", "occurred_at"],
-                condition=models.Q(task__gt=""),
+                condition=~models.Q(task=""),
                 name="errors_of_task",
             ),
             models.Index(
                 fields=["project", "run", "occurred_at"],
-                condition=models.Q(run__gt=""),
+                condition=~models.Q(run=""),
                 name="errors_of_run",
             ),
         ]
@@ -108,6 +108,11 @@ class ErrorEvent(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("errors:detail", args=[self.project.slug, self.pk])
+
+    @property
+    def headline(self) -> str:
+        """A tool's whole output is stood for by the error line of its wording."""
+        return self.variant.line if "\n" in self.message else self.message
 
 
 class Run(models.Model):

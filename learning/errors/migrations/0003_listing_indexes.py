@@ -18,7 +18,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="errorevent",
             index=models.Index(
-                condition=models.Q(("task__gt", "")),
+                condition=models.Q(("task", ""), _negated=True),
                 fields=["project", "task", "occurred_at"],
                 name="errors_of_task",
             ),
@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="errorevent",
             index=models.Index(
-                condition=models.Q(("run__gt", "")),
+                condition=models.Q(("run", ""), _negated=True),
                 fields=["project", "run", "occurred_at"],
                 name="errors_of_run",
             ),

@@ -51,9 +51,9 @@ def learning_detail(request: ProjectRequest, pk: int) -> HttpResponse:
         "learning": learning,
         "links": links_of(learning),
         "effectiveness": effectiveness_of([pk], timezone.now())[pk],
-        "events": learning.events.defer("message")
-        .prefetch_related("variant", "ledger")
-        .order_by("-occurred_at", "-pk")[:RECENT_EVENTS],
+        "events": learning.events.prefetch_related("variant", "ledger").order_by(
+            "-occurred_at", "-pk"
+        )[:RECENT_EVENTS],
         "page": page,
         "wordings": _with_counts(list(page)),
         "penalties": standing_penalties(learning.ledger.all()).count(),
