@@ -4,13 +4,12 @@ import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
 
-from core.projects.models import Project
+from learning.learnings.models import Learning
 from learning.scores.amounts import points
 from learning.statistics.report import Statistics
 from learning.statistics.serializers import FiguresSerializer
 
 Rows = Iterator[Sequence[object]]
-CHUNK = 900  # Learnings read at a time.
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
@@ -27,7 +26,7 @@ def _cell(value: object) -> object:
     return round(value, 4) if isinstance(value, float) else value
 
 
-def summary(project: Project, stats: Statistics) -> Rows:
+def summary(stats: Statistics) -> Rows:
     now, before = FiguresSerializer(stats).data, FiguresSerializer(stats.previous).data
     yield "figure", "period", "period_before"
     yield "role", stats.role or "all", stats.role or "all"
@@ -37,36 +36,43 @@ def summary(project: Project, stats: Statistics) -> Rows:
     yield "verdict", stats.trend.sentence, None
 
 
-def timeline(project: Project, stats: Statistics) -> Rows:
-    yield "since", "until", "first", "repeated", "clustered", "bonuses", "penalties", "P", "Q"
+def timeline(stats: Statistics) -> Rows:
+    yield (
+        "since",
+        "until",
+        "first",
+        "repeated",
+        "clustered",
+        "bonuses",
+        "penalties",
+        "P_gain",
+        "Q_gain",
+    )
     for period, sums, p, q in stats.timeline:
         amounts = map(points, (sums.bonuses, sums.penalties, p, q))
         yield period.since, period.until, sums.firsts, sums.repeats, sums.clustered, *amounts
 
 
-def patterns(project: Project, stats: Statistics) -> Rows:
+def patterns(stats: Statistics) -> Rows:
     yield "learning", "title", "category", "errors", "repeats", "repeats_before"
     for learning, *counts in stats.top_patterns:
         yield learning.name, learning.title, learning.category, *counts
 
 
-def lessons(project: Project, stats: Statistics) -> Rows:
+def lessons(stats: Statistics) -> Rows:
     yield "learning", "title", "applied", "prevented", "recurred", "pending", "effectiveness"
-    learnings = project.learnings.only("project", "name", "title")
-    for start in range(0, len(stats.records), CHUNK):
-        records = stats.records[start : start + CHUNK]
-        found = learnings.in_bulk([record.learning_id for record in records])
-        for record in records:
-            if learning := found.get(record.learning_id):
-                counts = record.applications, record.preventions, record.recurred, record.pending
-                yield learning.name, learning.title, *counts, record.score
+    ids = stats.records.most_applied()
+    for pk, learning in Learning.objects.only("name", "title").in_bulk(ids).items():
+        record = stats.records.of(pk)
+        counts = record.applications, record.preventions, record.recurred, record.pending
+        yield learning.name, learning.title, *counts, record.score
 
 
-def roles(project: Project, stats: Statistics) -> Rows:
+def roles(stats: Statistics) -> Rows:
     yield "role", "learnings", "new"
     yield from stats.by_role
 
 
-TABLES: dict[str, Callable[[Project, Statistics], Rows]] = {
+TABLES: dict[str, Callable[[Statistics], Rows]] = {
     table.__name__: table for table in (summary, timeline, patterns, lessons, roles)
 }

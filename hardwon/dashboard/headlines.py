@@ -42,7 +42,7 @@ def _reduction(stats: Statistics, links: Links) -> Headline:
         tone=tones.get(direction, ""),
         basis=_counted(now, "repeat"),
         url=links.repeats(),
-        before=_counted(before, "repeat"),
+        before=_counted(before, "repeat") if stats.previous.sums.events else "no data",
         method="The fall in repeats, over the repeats of the equally long period before. A cluster"
         f" counts once, and a rise is negative. It needs {ENOUGH} repeats in the period before.",
     )
@@ -72,7 +72,7 @@ def _prevention(stats: Statistics, links: Links) -> Headline:
         value=_percent(now.preventions, now.judged),
         change=_moved(change, _counted(abs(change), "point")),
         tone=_tone(change),
-        basis=f"{now.preventions:,} of {_counted(now.judged, 'application')}",
+        basis=f"{now.preventions:,} of {now.judged:,} applied" if now.judged else "None judged yet",
         url=links.actions(outcome="judged"),
         aside=f"{now.pending:,} pending" if now.pending else "",
         aside_url=links.pending(),
@@ -103,7 +103,7 @@ def _bonuses(stats: Statistics, links: Links) -> Headline:
         value=_amount(now.bonuses),
         basis=_counted(now.bonus_count, "bonus", "bonuses"),
         url=links.ledger(kind="bonus"),
-        before=f"{_amount(before.bonuses)} from {before.bonus_count:,}",
+        before=_amount(before.bonuses),
         method="The points, P and Q together, earned in this period by applying lessons.",
     )
 
@@ -115,7 +115,7 @@ def _penalties(stats: Statistics, links: Links) -> Headline:
         value=_amount(now.penalties),
         basis=_counted(now.penalty_count, "penalty", "penalties"),
         url=links.ledger(kind="penalty"),
-        before=f"{_amount(before.penalties)} from {before.penalty_count:,}",
+        before=_amount(before.penalties),
         method="The points charged to P for this period's repeats, without those that were waived.",
     )
 
@@ -128,7 +128,7 @@ def _fraction(part: int, whole: int) -> str:
     if not whole:
         return "no data"
     counts, percent = f"{part:,} of {whole:,}", _percent(part, whole)
-    return f"{percent}, {counts}" if percent else counts
+    return f"{percent} ({counts})" if percent else counts
 
 
 def _point_change(part: int, whole: int, part_before: int, whole_before: int) -> int:

@@ -6,13 +6,14 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from core.projects.models import Access, Project
+from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
 from hardwon.dashboard.charts import chart_rows
 from hardwon.dashboard.exports import TABLES, as_csv
 from hardwon.dashboard.filters import OFFERED_DAYS, Filters
 from hardwon.dashboard.headlines import headlines
 from hardwon.dashboard.links import Links
+from learning.learnings.models import Learning
 from learning.statistics.report import Statistics, statistics_of
 
 LESSONS_PER_PAGE = 10
@@ -32,10 +33,14 @@ def index(request: ProjectRequest) -> HttpResponse:
         "is_empty": not roles and not stats.role and not stats.total_learnings,
         "stats": stats,
         "links": links,
+        # Each of these starts a link in many rows.
+        "errors_url": links.errors(),
+        "repeats_url": links.repeats(),
+        "applications_url": links.applications(),
         "headlines": headlines(stats, links),
         "chart": chart_rows(stats.timeline, links),
         "tables": TABLES,
-        **_lessons(project, stats, request.GET.get("page")),
+        **_lessons(stats, request.GET.get("page")),
     }
     return render(request, "dashboard/index.html", context)
 
@@ -51,17 +56,14 @@ def export(request: ProjectRequest, table: str) -> HttpResponse:
     stats = statistics_of(project, **filters.chosen())
     name = f"{project.slug}-{table}-{stats.period.since}-to-{stats.period.until}.csv"
     return HttpResponse(
-        as_csv(TABLES[table](project, stats)),
+        as_csv(TABLES[table](stats)),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
 
 
-def _lessons(project: Project, stats: Statistics, number: str | None) -> dict[str, Any]:
-    page = Paginator(stats.records, LESSONS_PER_PAGE).get_page(number)
-    learnings = project.learnings.in_bulk([record.learning_id for record in page])
-    lessons = [(learnings.get(record.learning_id), record) for record in page]
-    return {
-        "page": page,
-        "lessons": [(learning, record) for learning, record in lessons if learning],
-    }
+def _lessons(stats: Statistics, number: str | None) -> dict[str, Any]:
+    page = Paginator(stats.records.most_applied(), LESSONS_PER_PAGE).get_page(number)
+    found = Learning.objects.in_bulk(list(page))
+    lessons = [(found[pk], stats.records.of(pk)) for pk in page if pk in found]
+    return {"page": page, "lessons": lessons}

@@ -54,7 +54,7 @@ class RoleDay(NamedTuple):
 
 
 class Bucket(NamedTuple):
-    """One step of a chart. `p` and `q` are the scores at its end."""
+    """One step of a chart. `p` and `q` are the gains from the chart's start to its end."""
 
     period: Period
     sums: Sums
@@ -82,15 +82,15 @@ def error_reduction(current: Sums, previous: Sums) -> float | None:
     return rate(previous.repeats - current.repeats, previous.repeats)
 
 
-def timeline(period: Period, days: Sequence[RoleDay], *, opening: Sums) -> list[Bucket]:
-    """`days` lie within the period, and `opening` holds the scores before it."""
+def timeline(period: Period, days: Sequence[RoleDay]) -> list[Bucket]:
+    """`days` lie within the period."""
     spans = period.buckets()
     parts: list[list[Sums]] = [[] for _ in spans]
     for each in days:
         # A change of the project's time zone can leave a tally dated tomorrow.
         age = max(0, (period.until - each.day).days)
         parts[-1 - age // period.bucket_days].append(each.sums)
-    buckets, p, q = [], opening.p, opening.q
+    buckets, p, q = [], 0, 0
     for span, sums in zip(spans, map(Sums.of, parts), strict=True):
         p, q = p + sums.p, q + sums.q
         buckets.append(Bucket(span, sums, p, q))

@@ -2,20 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.core.cache import cache
+from django.db.models import QuerySet
 
 from core.projects.models import Project
 from learning.actions.models import Application
-from learning.actions.outcomes import PREVENTION_PERIOD, effectiveness, with_outcome
+from learning.actions.outcomes import PREVENTION_PERIOD, Outcome, effectiveness, with_outcome
 from learning.learnings.models import Learning
 from learning.statistics.figures import Prevention
 from learning.statistics.patterns import TOP, Pattern
 from learning.statistics.periods import Period
 
 PERSISTENT = 3  # Repeats in a period, from which a lesson that is not gaining ground has failed.
+CACHED_FROM = 3000  # Fewer applications are quick enough to judge afresh.
+CACHE_SECONDS = 600
 
 
 class Record(NamedTuple):
@@ -37,10 +42,38 @@ class Record(NamedTuple):
         return effectiveness(self.preventions, self.applications)
 
 
+@dataclass(frozen=True)
+class Records:
+    """Applications by learning. A year has many lessons, so a `Record` is made on demand."""
+
+    applied: Counter[int]
+    prevented: Counter[int]
+    recurred: Counter[int]
+    pending: Counter[int]
+
+    def of(self, pk: int) -> Record:
+        return Record(pk, self.prevented[pk], self.recurred[pk], self.pending[pk])
+
+    def most_applied(self) -> list[int]:
+        return sorted(self.applied, key=self.applied.__getitem__, reverse=True)
+
+    def failed(self) -> list[int]:
+        """Those whose error came back more often than not, the worst first."""
+        return [pk for pk, _ in (self.recurred - self.prevented).most_common()]
+
+
+class _Judged(NamedTuple):
+    """The learning of each application, by its outcome."""
+
+    prevented: list[int]
+    recurred: list[int]
+    pending: list[int]
+
+
 class Outcomes(NamedTuple):
     current: Prevention
     previous: Prevention
-    records: list[Record]  # The most applied first.
+    records: Records
 
 
 class Failure(NamedTuple):
@@ -54,47 +87,46 @@ class Failure(NamedTuple):
 
 
 def outcomes(project: Project, period: Period, role: str, now: datetime) -> Outcomes:
+    """An application belongs to the period in which its seven days end."""
+    earliest, first, today = (
+        each.start(project.zone) - PREVENTION_PERIOD
+        for each in (period.before, period, Period.ending(period.until, days=1))
+    )
+    last = now - PREVENTION_PERIOD
     applications = project.applications.filter(**{"role": role} if role else {})
-    # An application belongs to the period in which its seven days end.
-    earliest = period.before.start(project.zone) - PREVENTION_PERIOD
-    first, last = period.start(project.zone) - PREVENTION_PERIOD, now - PREVENTION_PERIOD
-    before = applications.filter(occurred_at__gte=earliest, occurred_at__lt=first)
-    ended = _by_lesson(applications.filter(occurred_at__range=(first, last)), now)
-    running = _by_lesson(applications.filter(occurred_at__gt=last), now)
+    before = _settled(project, role, earliest, first, now)
+    settled = _settled(project, role, first, today, now)
+    ended_today = _judged(applications.filter(occurred_at__range=(today, last)), now)
+    running = _judged(applications.filter(occurred_at__gt=last), now)
 
-    by_lesson: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    for pk, outcome, count in ended + running:
-        by_lesson[pk][outcome] = by_lesson[pk].get(outcome, 0) + count
-    records = [
-        Record(pk, counts.get("prevented", 0), counts.get("recurred", 0), counts.get("pending", 0))
-        for pk, counts in by_lesson.items()
-    ]
-    records.sort(key=lambda record: (-record.applications, record.learning_id))
-    now_ended = _totals(ended)
-    was = Counter(dict(with_outcome(before, now).values_list("outcome").annotate(Count("pk"))))
+    prevented, recurred, pending = (
+        Counter(chain(*parts)) for parts in zip(settled, ended_today, running, strict=True)
+    )
+    applied = Counter(chain(*settled, *ended_today, *running))
     return Outcomes(
-        Prevention(now_ended["prevented"], now_ended.total(), _totals(running)["pending"]),
-        Prevention(was["prevented"], was.total()),
-        records,
+        Prevention(
+            preventions=prevented.total(),
+            judged=applied.total() - sum(map(len, running)),
+            pending=pending.total(),
+        ),
+        Prevention(len(before.prevented), sum(map(len, before))),
+        Records(applied, prevented, recurred, pending),
     )
 
 
-def not_working(records: Sequence[Record], patterns: Sequence[Pattern]) -> list[Failure]:
+def not_working(records: Records, patterns: Sequence[Pattern]) -> list[Failure]:
     """Lessons that failed more often than they held, then top patterns that are not falling."""
-    by_id = {record.learning_id: record for record in records}
     pattern_of = {pattern.learning.pk: pattern for pattern in patterns}
-    failed = [record for record in records if record.recurred > record.preventions]
-    failed.sort(key=lambda record: record.preventions - record.recurred)
     persistent = [
         pk
         for pk, pattern in pattern_of.items()
         if pattern.repeats >= max(PERSISTENT, pattern.previous_repeats)
     ]
     # More than are shown, since some may have been archived or marked as expected.
-    ids = [*dict.fromkeys([record.learning_id for record in failed[: TOP * 10]] + persistent)]
+    ids = [*dict.fromkeys(records.failed()[: TOP * 5] + persistent)]
     learnings = Learning.objects.in_bulk(ids)
     return [
-        Failure(learning, by_id.get(pk, Record(pk)), pattern_of.get(pk))
+        Failure(learning, records.of(pk), pattern_of.get(pk))
         for pk in ids
         if (learning := learnings.get(pk))
         and learning.status == Learning.Status.ACTIVE
@@ -102,13 +134,23 @@ def not_working(records: Sequence[Record], patterns: Sequence[Pattern]) -> list[
     ][:TOP]
 
 
-def _by_lesson(applications: QuerySet[Application], now: datetime) -> list[tuple[int, str, int]]:
-    judged = with_outcome(applications, now)
-    return list(judged.values_list("learning_id", "outcome").annotate(Count("pk")))
+def _settled(project: Project, role: str, start: datetime, end: datetime, now: datetime) -> _Judged:
+    """Those whose days ended before today. Only a late event or a correction changes them."""
+    key = f"settled:{project.pk}:{role.encode().hex()}:{start.isoformat()}:{end.isoformat()}"
+    judged: _Judged | None = cache.get(key)
+    if judged is None:
+        applications = project.applications.filter(occurred_at__gte=start, occurred_at__lt=end)
+        judged = _judged(applications.filter(**{"role": role} if role else {}), now)
+        if sum(map(len, judged)) >= CACHED_FROM:
+            cache.set(key, judged, CACHE_SECONDS)
+    return judged
 
 
-def _totals(rows: Sequence[tuple[int, str, int]]) -> Counter[str]:
-    totals: Counter[str] = Counter()
-    for _, outcome, count in rows:
-        totals[outcome] += count
-    return totals
+def _judged(applications: QuerySet[Application], now: datetime) -> _Judged:
+    # Counted here: grouping by the outcome makes SQLite work it out twice. The order is total, so
+    # that lessons applied equally often keep their places from page to page.
+    rows = with_outcome(applications, now).order_by("occurred_at", "pk")
+    ids: defaultdict[str, list[int]] = defaultdict(list)
+    for learning_id, outcome in rows.values_list("learning_id", "outcome"):
+        ids[outcome].append(learning_id)
+    return _Judged(ids[Outcome.PREVENTED], ids[Outcome.RECURRED], ids[Outcome.PENDING])

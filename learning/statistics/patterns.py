@@ -35,7 +35,8 @@ def top_patterns(project: Project, period: Period, role: str) -> list[Pattern]:
     """By repeats, then by events. Expected errors are left out."""
     counts = _leaders(project, period, role)
     ids = [count.learning_id for count in counts]
-    learnings = project.learnings.in_bulk(ids)
+    # Through `project.learnings`, SQLite would read the project's whole index instead.
+    learnings = Learning.objects.in_bulk(ids)
     before = {count.learning_id: count.repeats for count in _count(ids, period.before, role)}
     return [
         Pattern(learnings[pk], errors, repeats, before.get(pk, 0))

@@ -1,16 +1,16 @@
 """Everything that the dashboard, its CSV files and `GET stats/` say about a period."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Count, Min, Q, Sum
+from django.db.models import Count, Min, Q
 from django.utils import timezone
 
 from core.projects.models import Project
 from learning.learnings.models import Learning
 from learning.statistics.figures import Bucket, Prevention, RoleDay, Sums, error_reduction, timeline
-from learning.statistics.lessons import Failure, Record, not_working, outcomes
+from learning.statistics.lessons import Failure, Records, not_working, outcomes
 from learning.statistics.patterns import Pattern, top_patterns
 from learning.statistics.periods import DEFAULT_DAYS, Period
 from learning.statistics.trend import Trend, gone_quiet, judge_trend
@@ -40,14 +40,13 @@ class Statistics(Figures):
     """A period's figures, with those before it and what is ranked and charted."""
 
     role: str
-    first_day: date | None
     previous: Figures
     trend: Trend
     timeline: list[Bucket]
     by_role: list[RoleLearnings]
     top_patterns: list[Pattern]
     not_working: list[Failure]
-    records: list[Record]
+    records: Records
 
     @property
     def error_reduction(self) -> float | None:
@@ -79,9 +78,6 @@ def statistics_of(project: Project, *, days: int = DEFAULT_DAYS, role: str = "")
     current = [each for each in both if each.day >= period.since]
     previous = [each for each in both if each.day < period.since]
     sums, sums_before = (Sums.of(each.sums for each in part) for part in (current, previous))
-    opening = tallies.filter(day__lt=period.since).aggregate(
-        p=Sum("p", default=0), q=Sum("q", default=0)
-    )
     first_day = tallies.aggregate(first=Min("day"))["first"]
 
     by_role = _learnings_by_role(project, period, role)
@@ -91,14 +87,13 @@ def statistics_of(project: Project, *, days: int = DEFAULT_DAYS, role: str = "")
     quiet = gone_quiet(current, previous)
     return Statistics(
         role=role,
-        first_day=first_day,
         period=period,
         sums=sums,
         prevention=applied.current,
         total_learnings=total,
         previous=Figures(period.before, sums_before, applied.previous, total - new),
         trend=judge_trend(period, sums, sums_before, first_day=first_day, quiet=quiet),
-        timeline=timeline(period, current, opening=Sums(**opening)),
+        timeline=timeline(period, current),
         by_role=by_role,
         top_patterns=patterns,
         not_working=not_working(applied.records, patterns),
@@ -112,7 +107,13 @@ def _learnings_by_role(project: Project, period: Period, role: str) -> list[Role
     if role:
         learnings = learnings.filter(role=role)
     is_new = Q(learned_at__gte=period.start(project.zone))
-    counts = learnings.values_list("role").annotate(
+    # Grouped in the order of the index, which spares sorting every learning.
+    counts = learnings.values_list("kind", "role").annotate(
         total=Count("*"), new=Count("role", filter=is_new)
     )
-    return [RoleLearnings(*row) for row in counts.order_by("-total", "role")]
+    totals: Counter[str] = Counter()
+    news: Counter[str] = Counter()
+    for _, name, total, new in counts:
+        totals[name] += total
+        news[name] += new
+    return [RoleLearnings(name, total, news[name]) for name, total in totals.most_common()]

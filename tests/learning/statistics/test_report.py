@@ -1,0 +1,98 @@
+import random
+from datetime import timedelta
+
+import pytest
+from django.core.cache import cache
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from learning.actions.models import Action, Application
+from learning.scores.models import LedgerEntry
+from learning.statistics import lessons, patterns
+from learning.statistics.figures import Prevention
+from learning.statistics.report import statistics_of
+
+
+def ago(days):
+    return timezone.now() - timedelta(days)
+
+
+@pytest.fixture
+def apply(project):
+    def apply(learning, days_ago):
+        shared = {"project": project, "role": "QA"}
+        at = ago(days_ago)
+        Application.objects.create(
+            action=Action.objects.create(occurred_at=at, **shared),
+            entry=LedgerEntry.objects.create(
+                amount=500, day=at.date(), learning=learning, **shared
+            ),
+            learning=learning,
+            relevance=1,
+            occurred_at=at,
+            **shared,
+        )
+
+    return apply
+
+
+def test_an_application_counts_in_the_period_where_its_seven_days_end(project, record, apply):
+    learning = record(timestamp=ago(60)).learning
+    for days in (45, 33, 20, 7.001, 2):
+        apply(learning, days)
+    record(timestamp=ago(18))
+
+    stats = statistics_of(project)
+
+    assert stats.prevention == Prevention(preventions=2, judged=3, pending=1)
+    assert stats.previous.prevention == Prevention(preventions=1, judged=1)
+    assert stats.records.of(learning.pk).score == 2 / 5
+    assert stats.not_working == []
+
+
+def test_a_lesson_fails_as_soon_as_its_error_is_back(project, record, apply):
+    learning = record(timestamp=ago(5)).learning
+    apply(learning, 2)
+    record()
+
+    stats = statistics_of(project)
+
+    assert [failure.learning for failure in stats.not_working] == [learning]
+    assert stats.prevention.success is None
+
+
+def test_a_lesson_that_nobody_applies_fails_by_its_repeats(project, record):
+    events = [record() for _ in range(4)]
+
+    assert [each.learning for each in statistics_of(project).not_working] == [events[0].learning]
+
+
+def test_kept_outcomes_hold_back_neither_totals_nor_today(
+    project, record, apply, monkeypatch, request
+):
+    monkeypatch.setattr(lessons, "CACHED_FROM", 1)
+    request.addfinalizer(cache.clear)
+    learning = record(timestamp=ago(25)).learning
+    apply(learning, 20)
+    statistics_of(project)
+    record()
+    apply(learning, 0)
+
+    stats = statistics_of(project)
+
+    assert (stats.sums.events, stats.prevention) == (2, Prevention(1, 1, 1))
+
+
+def test_top_patterns_equal_a_count_of_the_events(project, record, monkeypatch):
+    monkeypatch.setattr(patterns, "TOP", 3)
+    monkeypatch.setattr(patterns, "FIRST_GUESSES", 3)
+    chance = random.Random(1)
+    for days in range(50, -1, -1):
+        record(fingerprint=[chance.choice("abcdefg")], timestamp=ago(days))
+
+    for days in (3, 10, 20, 40, 60):
+        stats = statistics_of(project, days=days)
+        events = project.errors.filter(day__gte=stats.period.since).values_list("learning_id")
+        counted = events.annotate(n=Count("pk"), again=Count("pk", filter=Q(verdict="PENALIZED")))
+        expected = list(counted.order_by("-again", "-n", "learning_id")[:3])
+        assert [(p.learning.pk, p.errors, p.repeats) for p in stats.top_patterns] == expected
