@@ -15,7 +15,8 @@ _SIGNS = (
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\))")
 # CI runners, BuildKit and Compose put these before every line, even a traceback's.
 _RUNNER_PREFIX = re.compile(
-    r"^(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}Z |#\d{1,3} \d{1,5}\.\d{1,3} |[\w.-]{1,40}[-_]\d {1,20}\| )"
+    r"^(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}Z |(?:#\d{1,3} )?\d{1,4}\.\d{3} "
+    r"|[\w.-]{1,40}[-_]\d {1,20}\| )"
 )
 
 

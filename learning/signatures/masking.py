@@ -1,33 +1,12 @@
 """Replaces what varies between occurrences of one error, and keeps what names it."""
 
 import re
-from http import HTTPStatus
 from itertools import pairwise
 
+from learning.signatures.codes import codes_in
 from learning.signatures.words import ANY, collapsed, masked_word
 
 _QUOTED = r"""(?:b?'[^']{0,200}'|"[^"]{0,200}")"""
-_REASONS = "|".join(rf"{code.value}\W{{1,3}}{re.escape(code.phrase)}" for code in HTTPStatus)
-_STATUSES = "|".join(str(code.value) for code in HTTPStatus)
-# Numbers that say which error this is. Each alternative captures one.
-_CODE = re.compile(
-    rf"""(?<![a-z])(?:
-        (?:(?:http|exit)?status|(?:status|error|err|exit|return)?(?<!zip_)code|errno|err|exit(?:ed)?
-            |[a-z]{{0,30}}error(?!:\ \d{{1,2}}\ [a-z])|signal|sqlstate|rc)
-            (?:\ with|\ of|\ was|\ is)?[\s"':=(\[#]{{1,4}}
-            (-?\d{{1,5}}|0x[0-9a-f]{{1,8}}|\d\d[0-9a-z]{{3}})(?![\w/-]|[.:]\d|\ ---)
-      | (?:\bhttp(?:/[\d.]{{1,3}})?|\breturned|\bresponded|\bresponse|\bgot|\breceived|\bexpected
-            |\banswered|\breplied|\breturns|\bgave|\bupstream|failed
-            |->|\b(?:get|post|put|patch|delete)\ \S{{1,200}})
-            (?:\ with|\ an?)?[\s"':=(\[<]{{1,4}}({_STATUSES})(?![\w/-]|[.:]\d)
-      | (?<![\w.:/-])(?=[1-5]\d\d\W)
-            (?={_REASONS}|\d{{3}}\ (?:(?:client\ |server\ )?error|response|status|from)\b)(\d{{3}})
-      | ^curl:\ \((\d+) | \bassert\ ({_STATUSES})(?=\ ==\ (?:{_STATUSES})$)
-      | (?:^|(?<=[\[(])|(?<=:\ )|(?:error|warning|code)\ )(?-i:([A-Z]{{1,4}}\d{{3,5}}))(?![\w.-])
-      | (?-i:\b((?:ORA|PLS|ERR|CVE)[-_]\d[\d-]{{2,12}}))
-    )""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _DATE = re.compile(
     r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:\d\d? )?)?"
     r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?=[ /-]{1,2}\d)"
@@ -42,10 +21,12 @@ _VALUE = re.compile(
         (?P<cue>
             \b(?:with\ base\ \d+|to\ float|for\ type\ [\w\ ]{{1,30}}|input\ string|isoformat\ string
               |for\ enum\ \w+|parsing|duplicate\ entry|time\ data|value|got|received|actual|but\ was
-              |id|email|user(?:name)?|token)(?:["']?[:=]\ ?|\ )
+              |(?:request|trace|span|session|correlation)?_?id|email|user(?:name)?|token)
+            (?:["']?[:=]\ ?|\ )
         )(?<!unexpected\ token\ ){_QUOTED}
       | (?P<row>row\ contains\ )\(.*\)
       | (?P<pair>\b(?:\w{{0,20}}_id|id|r?user(?:name)?|rhost|logname|input_value)=)[^\s,;)\]]+
+      | (?P<container>on\ endpoint\ )[\w-]+
       | (?P<user>\b(?:(?:for|invalid|illegal)\ user|password\ for(?!\ (?:invalid\ )?user))\ +)
             [\w.-]+
       | {_QUOTED}(?=\ is\ not\ (?:a\ )?valid)
@@ -69,9 +50,9 @@ def masked(text: str) -> str:
     if "/" in text:
         text = _FOLDER.sub(rf"\1 {ANY}", text)
     words, done = [], 0
-    for code in _CODE.finditer(text):
-        start, end = code.span(code.lastindex or 0)
-        words += [*_masked_words(text[done:start]), f"#{text[start:end]}"]
+    for code in codes_in(text):
+        start, end = code.span()
+        words += [*_masked_words(text[done:start]), f"#{code[0]}"]
         done = end
     words += _masked_words(text[done:])
     return collapsed(" ".join(filter(None, words)))
@@ -84,7 +65,7 @@ def without_compared_values(assertion: str) -> str:
 def _without_value(found: re.Match[str]) -> str:
     if found.lastgroup:
         return found[found.lastgroup] + ANY
-    return ANY if found[0][0] in "'\"`" else ""
+    return ANY if found[0][0] in "b'\"" else ""
 
 
 def _masked_words(text: str) -> list[str]:

@@ -13,7 +13,7 @@ class Rank(IntEnum):
 
 
 _NOISE = re.compile(
-    r"""\s*(?:
+    r"""\s*+(?:
         at\ \S.*[\d)}>]$ | File\ ".*",\ line | from\ \S+:\d+ | \.\.\.\ \d+\ (?:more|common)
       | (?:>\ *)?\d*\ *\|(?:\s|$) | [\^~]+$ | -->\ | :::\ | =\ (?:note|help) | LINE\ \d+:
       | (?:throw|raise)\ | [>$+]\ | Node\.js\ v | Emitted\ 'error' | In\ file\ included
@@ -23,6 +23,7 @@ _NOISE = re.compile(
       | \S+:\ (?:Entering|Leaving)\ directory
       | (?:npm\ (?:error|ERR!)|\[ERROR\])\ *(?:
             $ | A\ complete\ log | To\ see | Re-run | For\ more | (?:->\ )?\[Help | at\ | Please\ )
+      | (?:\[ERROR\])?\s*(?:symbol|location):\s
       | For\ more\ information | stack\ backtrace: | (?:See|Run|Try|Use)\ ['"`]
     )""",
     re.VERBOSE,
@@ -33,6 +34,7 @@ _SUMMARY = re.compile(
       | (?i:\b\d+\ (?:errors?|problems?|failed)(?:$|[,.]|\ (?:in|generated|found|\()))
       | Could\ not\ read\ from\ remote | did\ not\ complete\ successfully
       | subprocess-exited-with-error | ^npm\ (?:error|ERR!)\ (?:code|errno|syscall|path|command)\b
+      | ^npm\ \S+\ (?:Lifecycle\ script|workspace|location) | ^FAIL\s+\S+$ | Test\ suite\ failed
       | Failed\ to\ execute\ goal.*Compilation\ failure
     """,
     re.VERBOSE,
