@@ -23,6 +23,7 @@ class Fault:
     steps: list[str]
     activity: str
     habit: str
+    guard: str = ""  # For when it keeps recurring, where its category's guard would not fit.
     prose: bool = False
 
 

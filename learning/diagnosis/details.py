@@ -20,8 +20,26 @@ _ADDRESS = re.compile(
     r"|(?:tcp|to|at|REFUSED|TIMEDOUT) ([\w.-]+)(?::| port )(\d{2,5})\b(?!:\d)"
 )
 _PORT = re.compile(r"(?:\bport\W{1,3}|(?:\.\d{1,3}|localhost|::|tcp ):)(\d{2,5})\b", re.I)
-_ENDPOINT = re.compile(r"(?:https?://[^/\s]+|(?:GET|POST|PUT|PATCH|DELETE) )(/[^\s?#'\")]+)")
+_ENDPOINT = re.compile(
+    r"(?:https?://(?:[^/\s]*@)?|(?:GET|POST|PUT|PATCH|DELETE) (?=/))([^\s?#'\")]+)"
+)
 _ID = re.compile(r"/(?:\d+|[0-9a-f-]{16,})(?=/|$)")
+_ONE_OFF = re.compile(
+    r"""\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
+      | (?!(?:CVE|ORA|PLS|ERR|ISO|RFC)-)[A-Z]{2,5}-\d{4,}(?:-\d+)*
+      | [a-z]{2,6}_(?:test_|live_)?(?=[A-Za-z]*\d)(?=[a-z\d]*[A-Z])[A-Za-z\d]{12,}
+      | (?=[a-f]*\d)[0-9a-f]{16,}
+    )\b""",
+    re.VERBOSE,
+)
+_WORKLOAD = re.compile(
+    r"""\b(?:pod|container|(?:killed )?process \d+)[ /="'(]+"""
+    r"""(?!was\b|is\b|has\b|oomk|killed|ran\b)"""
+    r"([a-z][\w.-]*)",
+    re.I,
+)
+_REPLICA = re.compile(r"(?:-[a-z0-9]{8,10})?-[b-df-hj-np-tv-z2-9]{5}$|-\d+$")
+_SERVER = re.compile(r"://(?:\S*@)?([\w.-]+)")
 _SOURCE = re.compile(r'(?<![\w.-])([\w.-]+\.[a-z]{1,4})(?:", line |:|\()\d')
 _SOURCE_SUFFIXES = (
     ".py", ".js", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".c", ".cpp", ".rb",
@@ -51,6 +69,10 @@ class Details(dict[str, str]):
                 return _captured(_PORT, self["line"]) or _captured(_PORT, self.passage)
             case "endpoint":
                 return _ID.sub("/:id", _captured(_ENDPOINT, self["line"]).rstrip(".,:"))
+            case "server":
+                return _captured(_SERVER, self["line"])
+            case "workload":
+                return _REPLICA.sub("", _captured(_WORKLOAD, self["line"]).rstrip("."))
             case "source":
                 return _innermost_source(self.passage)
             case "distribution":
@@ -58,6 +80,11 @@ class Details(dict[str, str]):
             case "link_flag" if self["name"] in MATH_FUNCTIONS:
                 return "-lm"
         return ""
+
+
+def without_ids(text: str) -> str:
+    """A lesson outlives the order or the charge that first taught it."""
+    return _ONE_OFF.sub(":id", text)
 
 
 def _captured(pattern: re.Pattern[str], text: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from learning.diagnosis.catalogue import Fault, cued_by
 from learning.diagnosis.contract import Diagnosis
-from learning.diagnosis.details import Details
+from learning.diagnosis.details import Details, without_ids
 from learning.signatures.contract import Signature
 
 MAX_TITLE = 120
@@ -23,7 +23,8 @@ def diagnose(signature: Signature, *, message: str, context: str, task: str) -> 
     found = message.rfind(line)
     start = found if found >= 0 else max(len(message) - REACH, 0)
     passage = message[max(start - REACH, 0) : start + len(line) + REACH]
-    recognised = _recognise(signature.type, line, passage)
+    line, passage = without_ids(line), without_ids(passage)
+    recognised = recognise(signature.type, line, passage)
     if recognised is None:
         return _unrecognised(line or signature.type, context, task)
     fault, named = recognised
@@ -38,7 +39,7 @@ def diagnose(signature: Signature, *, message: str, context: str, task: str) -> 
     )
 
 
-def _recognise(type: str, line: str, passage: str) -> tuple[Fault, dict[str, str]] | None:
+def recognise(type: str, line: str, passage: str) -> tuple[Fault, dict[str, str]] | None:
     """The error line decides; the lines around it are asked only when it says too little."""
     headline = line if type in line else f"{type}: {line}"
     is_report = passage.count("\n") < 3

@@ -1,5 +1,7 @@
 """Patterns gain confidence as they recur, and the surest get firmer prevention."""
 
+from learning.diagnosis.diagnose import recognise
+
 FIRST_CONFIDENCE = 0.5
 DOUBT_KEPT = 0.7  # By each recurrence.
 STRENGTHEN_ABOVE = 0.9
@@ -31,8 +33,18 @@ def confidence(recurrences: int) -> float:
     return min(round(1 - (1 - FIRST_CONFIDENCE) * DOUBT_KEPT**recurrences, 2), 0.99)
 
 
-def strengthened(prevention: list[str], *, category: str, recurrences: int) -> list[str]:
+def strengthened(
+    prevention: list[str],
+    *,
+    category: str,
+    recurrences: int,
+    type: str = "",
+    line: str = "",
+    cause: str = "",
+) -> list[str]:
     if confidence(recurrences) <= STRENGTHEN_ABOVE:
         return prevention
-    guard = GUARDS.get(category, GENERAL_GUARD)
+    # The cause stands in for the lines around the error, which a learning does not keep.
+    recognised = recognise(type, line, f"{line}\n{cause}")
+    guard = (recognised and recognised[0].guard) or GUARDS.get(category, GENERAL_GUARD)
     return [f"This keeps coming back, so guard against it: {guard}.", *prevention]

@@ -86,7 +86,14 @@ class Learning(models.Model):
     @property
     def advice(self) -> list[str]:
         """Its prevention as it is given out."""
-        return strengthened(self.prevention, category=self.category, recurrences=self.recurrences)
+        return strengthened(
+            self.prevention,
+            category=self.category,
+            recurrences=self.recurrences,
+            type=self.error_type,
+            line=self.error_line,
+            cause=self.root_cause,
+        )
 
     @property
     def patterns(self) -> dict[PatternKind, str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 MERGE_ABOVE = 0.85
 RELATE_ABOVE = 0.6
+UNTYPED = "Error"  # The type of an error that names none.
 
 
 @dataclass(frozen=True)

@@ -41,12 +41,17 @@ _COMPARED = re.compile(rf"{_QUOTED}|\[.*?(?:\]|$)|\{{.*?(?:\}}|$)")
 _FOLDER = re.compile(
     r"""\b(in|at|from|under|cwd):? ['"`]?(?!/api/)(?:/[\w@+-]+){2,}/?(?![\w@+./-])['"`]?"""
 )
+_QUOTED_FOLDERS = re.compile(
+    r"""(?<=['"`‘“])(?:[A-Za-z]:|~|\.\.?)?[/\\](?:[^'"`’”/\\:]{0,80}[^'"`’”/\\:\s][/\\]{1,2}|\\)+"""
+)
+_ARTICLE = re.compile(r"(?<=[a-z] )(?:the|an?) (?=[A-Za-z'\"`])")
 _BEFORE_ROUTE = re.compile(r"\W?(?:GET|POST|PUT|PATCH|DELETE|HEAD|url|route|endpoint):?")
 
 
 def masked(text: str) -> str:
     text = _QUANTITY.sub(ANY, _DATE.sub("0", text))
     text = _VALUE.sub(_without_value, text)
+    text = _QUOTED_FOLDERS.sub(lambda folders: re.sub(r"[ ()]", "_", folders[0]), text)
     if "/" in text:
         text = _FOLDER.sub(rf"\1 {ANY}", text)
     words, done = [], 0
@@ -55,7 +60,7 @@ def masked(text: str) -> str:
         words += [*_masked_words(text[done:start]), f"#{code[0]}"]
         done = end
     words += _masked_words(text[done:])
-    return collapsed(" ".join(filter(None, words)))
+    return _ARTICLE.sub("", collapsed(" ".join(filter(None, words))))
 
 
 def without_compared_values(assertion: str) -> str:

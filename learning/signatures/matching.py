@@ -4,7 +4,14 @@ import heapq
 import re
 from collections.abc import Sequence
 
-from learning.signatures.contract import MERGE_ABOVE, RELATE_ABOVE, Neighbour, Placement, Signature
+from learning.signatures.contract import (
+    MERGE_ABOVE,
+    RELATE_ABOVE,
+    UNTYPED,
+    Neighbour,
+    Placement,
+    Signature,
+)
 from learning.signatures.words import ANY
 
 MAX_RELATED = 5
@@ -28,10 +35,17 @@ def place(signature: Signature, neighbours: Sequence[Neighbour]) -> Placement:
     words = signature.template.split()
     vocabulary, context = set(words), set(signature.context.split())
     scores: dict[int, float] = {}
+    # An untyped message must not become a bridge between two types.
+    fitting = {signature.type.lower(), UNTYPED.lower()}
+    otherwise_typed = {each.learning for each in neighbours if each.type.lower() not in fitting}
     for neighbour in neighbours:
         theirs = neighbour.template.split()
         is_same_type = neighbour.type.lower() == signature.type.lower()
-        score = is_same_type * _likeness(words, theirs)
+        if neighbour.type == UNTYPED != signature.type:
+            may_merge = neighbour.learning not in otherwise_typed
+        else:
+            may_merge = is_same_type or signature.type == UNTYPED
+        score = may_merge * _likeness(words, theirs)
         if score <= MERGE_ABOVE:
             score = min(
                 MERGE_ABOVE,

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 
 from learning.signatures.categories import categorise
-from learning.signatures.contract import Signature
+from learning.signatures.contract import UNTYPED, Signature
 from learning.signatures.lines import lines_of
 from learning.signatures.masking import masked, without_compared_values
 from learning.signatures.statements import Statement, statement_in
 
 # Raise this when any signature would change. Stored ones are then made again from their samples.
-VERSION = 3
+VERSION = 4
 
 _MAX_LINE = 500
 _MAX_TYPE = 100
@@ -62,7 +62,7 @@ def _type_and_text(type: str, line: str, is_exception: bool) -> tuple[str, str]:
         is_vague = raised["name"] == "Error" and not raised["code"]
         type = type if is_vague else raised["name"]
         line = line[raised.end() :]
-    return type[:_MAX_TYPE] or "Error", line
+    return type[:_MAX_TYPE] or UNTYPED, line
 
 
 def _template(statement: Statement, *, type: str, text: str) -> str:
@@ -86,7 +86,8 @@ def _without_location(line: str) -> str:
 def _keys(type: str, template: str, fingerprint: Sequence[str]) -> tuple[str, str]:
     """The digest and the bucket."""
     own = (type.lower(), template)
-    near = [type.lower(), *_PLAIN_WORD.findall(template[:200])[:2]]
+    # Without the type, so that a message meets its typed self. A bare value needs its type.
+    near = _PLAIN_WORD.findall(template[:200])[:2] or [type.lower()]
     custom = [None if _OWN_KEY.fullmatch(part) else part for part in fingerprint]
     if custom and None not in custom:
         return _hashed(custom), _hashed(custom)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from learning.signatures.ranking import Rank, rank
+from learning.signatures.subjects import subject_of
 
 # How far below an error its details are looked for.
 _DETAIL_REACH = 12
@@ -153,10 +154,10 @@ def _npm_subjects(lines: Sequence[str]) -> list[str]:
 
 def _details(lines: Sequence[str], index: int) -> list[str]:
     below = lines[index + 1 : index + _DETAIL_REACH]
-    details = []
+    details = subject_of(lines, index)
     if _UNFINISHED.search(lines[index]):
         details += [line for line in below[:2] if rank(line)]
-    elif lines[index].endswith("Exception"):
+    elif not details and lines[index].endswith("Exception"):
         details += below[:1]  # With no text, only its first frame tells it from others.
     for line in below:
         if detail := _DETAIL.match(line):

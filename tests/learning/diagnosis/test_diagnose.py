@@ -27,6 +27,10 @@ def diagnosed(message, type="", context=""):
         ("error[E0382]: borrow of moved value: `cfg`", "`cfg`"),
         ("dial tcp 10.0.0.4:5432: connect: connection refused", "`10.0.0.4:5432`"),
         ("STRIPE_KEY environment variable is not set", "`STRIPE_KEY`"),
+        ("Password authentication failed: postgres://app:x@db.shop/app", "`db.shop`"),
+        ("TimeoutError: Timeout 30ms exceeded.\n - waiting for locator('#pay')", "#pay"),
+        ("pod checkout-7d9f8b6c5-x2kqp OOMKilled", "`checkout`"),
+        ("HTTP 404 https://api.pay.com/v1/ch_3NqX8b2eZvKYlo2C", "`api.pay.com/v1/:id`"),
         ("Missing API key validation", "API key validation"),
         ("Deployed without running smoke tests", "smoke tests"),
     ],
@@ -37,6 +41,15 @@ def test_the_title_and_the_advice_name_what_went_wrong(message, name):
     assert name in " ".join(diagnosis.prevention)
     assert "not established" not in diagnosis.root_cause
     assert diagnosis.behaviour
+
+
+def test_a_one_off_id_stays_out_of_the_lesson():
+    assert "10023" not in repr(diagnosed("Order ORD-10023 drifted"))
+
+
+def test_the_guard_follows_the_fault_before_the_category():
+    [guard] = strengthened([], category="name", recurrences=5, line="KeyError: 'DATABASE_URL'")
+    assert "required variable" in guard
 
 
 def test_a_type_sent_apart_from_its_message_is_read():
