@@ -8,6 +8,7 @@ from core.projects.models import Project
 from learning.actions.cues import candidates, subject
 from learning.actions.detection import is_meant_for
 from learning.actions.relevance import MATCHING_ABOVE, match
+from learning.actions.vocabulary import without_labels
 from learning.learnings.models import Learning, Relation
 from learning.text import cleaned
 from learning.timing import timed
@@ -25,7 +26,7 @@ class Advice(NamedTuple):
 @timed("matching patterns")
 def advise(project: Project, *, context: str, role: str = "") -> list[Advice]:
     """Best first. With a role, other roles' own lessons are left out."""
-    context = cleaned(context)[:MAX_ERROR_CONTEXT_LENGTH]
+    context = without_labels(cleaned(context)[:MAX_ERROR_CONTEXT_LENGTH])
     scores = {
         learning: match(context, subject(learning), situation=learning.situation)
         for learning in candidates(project, context, context=context, limit=CANDIDATES)

@@ -3,9 +3,16 @@
 import re
 from dataclasses import dataclass
 
-from learning.actions.deeds import INTENDING, NEGATION, deeds_in, is_undone, verbs_in
+from learning.actions.deeds import (
+    INTENDING,
+    NEGATION,
+    deeds_in,
+    is_undone,
+    verbs_in,
+    with_habits_stopped,
+)
 from learning.actions.models import Application
-from learning.actions.vocabulary import Terms
+from learning.actions.vocabulary import Terms, without_labels
 
 Kind = Application.Kind
 
@@ -87,7 +94,8 @@ def claims_in(content: str) -> list[Claim]:
 
 def _plain(sentence: str) -> str:
     """Without learnings' names, whose words would make any citation look relevant."""
-    return _NAME.sub(_QUOTED.pattern, sentence.replace("’", "'"))
+    text = _NAME.sub(_QUOTED.pattern, sentence.replace("’", "'"))
+    return with_habits_stopped(without_labels(text))
 
 
 def _kind_of(sentence: str) -> Kind | None:

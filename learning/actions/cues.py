@@ -15,7 +15,14 @@ from django.db import connection
 from core.projects.models import Project
 from learning.actions.models import Cue
 from learning.actions.subjects import Subject, names_in, subject_of
-from learning.actions.vocabulary import GENERIC, Terms, place_of, terms_in_order
+from learning.actions.vocabulary import (
+    GENERIC,
+    Terms,
+    place_of,
+    statuses_in,
+    terms_in_order,
+    terms_of,
+)
 from learning.learnings.models import Learning
 
 LESSON_KINDS = (Learning.Kind.ERROR, Learning.Kind.INSIGHT, Learning.Kind.IMPORTED)
@@ -24,6 +31,8 @@ PLACE_CUES = 6
 MAX_ASKED = 120
 READ_PER_CUE = 40
 ROWS_PER_INSERT = 400
+
+_CALLING = terms_of("api endpoint webhook http")
 
 
 def subject(learning: Learning) -> Subject:
@@ -61,7 +70,8 @@ def file_learnings(*, learnings: Sequence[Learning], created: bool, **_: Any) ->
 def candidates(project: Project, text: str, *, context: str, limit: int) -> list[Learning]:
     """Active lessons that share rare terms with the text, or were learned in that context."""
     wholes = [_whole(name.parts) for name in names_in(text)]
-    asked = [_whole(place_of(context)), *wholes, *_telling(terms_in_order(text))]
+    terms = terms_in_order(text)
+    asked = [_whole(place_of(context)), *wholes, *_implied(frozenset(terms)), *_telling(terms)]
     digests = [_digest(project.pk, cue) for cue in dict.fromkeys(asked) if cue][:MAX_ASKED]
     votes: defaultdict[int, float] = defaultdict(float)
     for filed in _filed_under(digests):
@@ -83,6 +93,11 @@ def _cues_of(learning: Learning) -> set[str]:
         longest = sorted(_telling(place), key=lambda term: (-len(term), term))
         cues.update([_whole(place)], longest[:PLACE_CUES])
     return cues - {""}
+
+
+def _implied(terms: Terms) -> list[str]:
+    """The words that an error would have for what the text speaks of."""
+    return [*sorted(statuses_in(terms)), *(["url", "request"] if terms & _CALLING else [])]
 
 
 def _telling(terms: Iterable[str]) -> list[str]:

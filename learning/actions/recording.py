@@ -19,7 +19,7 @@ from learning.learnings.models import Learning
 from learning.roles import normalise_role
 from learning.scores.ledger import book
 from learning.scores.models import LedgerEntry, ScoringRules, Tally
-from learning.text import cleaned, clipped, storable
+from learning.text import cleaned, clipped, identifier
 from learning.timing import timed
 
 
@@ -42,7 +42,7 @@ def record_action(
         content=cleaned(content),
         context=clipped(cleaned(context), MAX_ERROR_CONTEXT_LENGTH),
         task=cleaned(task)[:MAX_LABEL_LENGTH],
-        event_id=storable(event_id)[:MAX_LABEL_LENGTH],
+        event_id=identifier(event_id, MAX_LABEL_LENGTH),
         occurred_at=min(timestamp or now, now),
     )
     # Outside the lock, which ingest is waiting for.

@@ -6,9 +6,19 @@ Each thing that the two share is a separate sign, which removes its part of the 
 from math import prod
 
 from learning.actions.claims import Claim, Kind
-from learning.actions.deeds import CHECKING, CONFIRMING, OBSERVING, VAGUE, of_the_same_sort
+from learning.actions.deeds import (
+    CHECKING,
+    CONFIRMING,
+    OBSERVING,
+    SUPPLYING,
+    TAKING_AWAY,
+    VAGUE,
+    done_first,
+    of_the_same_sort,
+    taken_away,
+)
 from learning.actions.subjects import Subject, names_in
-from learning.actions.vocabulary import GENERIC, Terms, place_of, terms_of
+from learning.actions.vocabulary import GENERIC, Terms, broadened, place_of, statuses_in, terms_of
 
 RELEVANT_ABOVE = 0.7
 MATCHING_ABOVE = 0.8
@@ -22,10 +32,14 @@ SAME_PLACE = 0.45
 REMEDY_WORD = 0.25
 SUREST_PLACE = 0.95
 
+_MODULE = terms_of("module")
+_BRINGING_IN = SUPPLYING | terms_of("use import introduce upgrade switch")
+
 
 def relevance(claim: Claim, subject: Subject, *, remedy: Terms, context: str) -> float:
     done = terms_of(claim.deed)
     said = done | terms_of(claim.citation)
+    said |= statuses_in(said)
     places = frozenset().union(*subject.places) - GENERIC
     advised = (done & remedy) - GENERIC - subject.wording - places.union(subject.topic)
     signs = _signs_of_subject(said, subject)
@@ -37,6 +51,8 @@ def relevance(claim: Claim, subject: Subject, *, remedy: Terms, context: str) ->
         bearing = advised or claim.verbs & CHECKING or done & places.union(subject.topic)
         is_applied = bool(bearing or subject.names_among(done) or " it " in f"{claim.deed} ")
     if not is_applied or not (signs or claim.names) or _is_a_report(claim, subject, done=done):
+        return 0
+    if _undoes_remedy(claim, subject, remedy):
         return 0
 
     signs += [REMEDY_WORD] * len(advised)
@@ -53,11 +69,15 @@ def match(context: str, subject: Subject, *, situation: str) -> float:
     """How well what someone is about to do fits where the error struck, or what it concerned."""
     place, said = place_of(context), terms_of(context)
     nearness = max(_nearness(place, subject), _closeness(place, place_of(situation)))
+    nearness = max(nearness, _closeness(place, subject.occasion))
     names = subject.names_among(said)
     signs = _signs_of_subject(said, subject)
+    if names and said & _BRINGING_IN and subject.wording >= _MODULE and not said & _MODULE:
+        signs.append(TOPIC_WORD)  # "Add a redis client" speaks of a module without the word.
     if signs and any((said & known) - GENERIC for known in subject.places):
         signs.append(SAME_PLACE)
-    aboutness = _together(signs) / (2 if subject.names and not names else 1)
+    is_unnamed = subject.names and not (names or said & subject.service)
+    aboutness = _together(signs) / (2 if is_unnamed else 1)
     if nearness <= MATCHING_ABOVE:
         return round(max(nearness, aboutness), 3)
     # Of the lessons of one place, that whose subject is also named comes first.
@@ -66,6 +86,8 @@ def match(context: str, subject: Subject, *, situation: str) -> float:
 
 def _signs_of_subject(said: Terms, subject: Subject) -> list[float]:
     signs = [TOPIC_WORD] * len(said.intersection(subject.topic))
+    if subject.service and subject.service <= said:
+        signs += [QUOTED_WORD] + [TOPIC_WORD] * len(said & subject.resource)
     for name in subject.names:
         if name.parts <= said:
             signs.append(IDENTIFIER if name.is_identifier else QUOTED_WORD)
@@ -80,6 +102,7 @@ def _nearness(place: Terms, subject: Subject) -> float:
 
 def _closeness(one: Terms, other: Terms) -> float:
     """High when one context says all that the other does, as a fuller account of it would."""
+    one, other = broadened(one), broadened(other)
     if not (shared := one & other):
         return 0
     less, more = sorted([len(shared) / len(one), len(shared) / len(other)])
@@ -90,12 +113,21 @@ def _closeness(one: Terms, other: Terms) -> float:
 
 def _is_a_report(claim: Claim, subject: Subject, *, done: Terms) -> bool:
     """Whether it repeats the error, and adds no more than how it was come upon."""
+    if subject.omitted and subject.omitted <= done_first(claim.deed):
+        return False  # It has the error's words because it takes the step that was left out.
     may_be_observing = claim.kind == Kind.IMPLICIT and not CONFIRMING.search(claim.deed)
     idle = subject.wording | OBSERVING if may_be_observing else subject.wording
     repeats_error = subject.wording <= done or (
         subject.wording - GENERIC <= done and claim.verbs <= subject.wording
     )
     return repeats_error and claim.verbs <= idle
+
+
+def _undoes_remedy(claim: Claim, subject: Subject, remedy: Terms) -> bool:
+    """Whether it takes away the very thing that the lesson says to provide."""
+    if remedy & TAKING_AWAY or claim.verbs & SUPPLYING or not remedy & SUPPLYING:
+        return False
+    return bool(subject.names_among(taken_away(claim.deed)))
 
 
 def _follows_advice(

@@ -16,6 +16,16 @@ _CODE = re.compile(r"[45]\d\d|[A-Z]{1,3}\d{3,5}")  # An HTTP status, or a compil
 _PORT = re.compile(r"(?:::|\d\.\d{1,3}:|localhost:|\bport )(\d{2,5})\b")
 _ERROR_CLASS = re.compile(r"(?:Error|Exception|Warning)$")
 _VOLATILE = re.compile(r"\d.*\d|^\d|^.$")
+_URL = re.compile(r"https?://(?:[^\s/@]*@)?(?:[\w-]+\.)*([a-z][\w-]*)\.[a-z]+(?::\d+)?(/[^\s?]*)?")
+_BEFORE_DOING = re.compile(r"\bbefore \w+ing\b", re.IGNORECASE)
+_OMISSIONS = [
+    re.compile(r"(?P<occasion>.+?) without (?P<step>\w+ing\b.*)", re.IGNORECASE),
+    re.compile(
+        r"\b(?:forg[eo]t to|neglected to|skipped|did not|didn't) (?P<step>.+?)"
+        r"(?: (?:after|before|when|while) (?P<occasion>.+)|$)",
+        re.IGNORECASE,
+    ),
+]
 
 
 class Name(NamedTuple):
@@ -31,6 +41,10 @@ class Subject:
     topic: tuple[str, ...]  # The error's other telling words, in order.
     wording: Terms  # Every word of its line.
     places: tuple[Terms, ...]  # The contexts in which it was met.
+    service: Terms  # Whose URL failed: `stripe`.
+    resource: Terms  # The words of that URL's path: `charges`.
+    omitted: Terms  # The step that its line says was left out,
+    occasion: Terms  # and the work that called for that step.
 
     def names_among(self, terms: Terms) -> list[Name]:
         return [name for name in self.names if name.parts <= terms]
@@ -44,11 +58,19 @@ def subject_of(*, error_type: str, line: str, contexts: tuple[str, ...]) -> Subj
     words = terms_in_order(f"{prose} {error_type}")
     # `url` alone does not speak of `DATABASE_URL`.
     untelling = GENERIC.union(*(name.parts for name in names))
+    host, path = url.groups("") if (url := _URL.search(line)) else ("", "")
+    omission = next(
+        (found.groupdict("") for each in _OMISSIONS if (found := each.search(line))), {}
+    )
     return Subject(
         names=tuple(names),
         topic=tuple(term for term in words if term not in untelling and not _VOLATILE.search(term)),
         wording=terms_of(prose),
         places=tuple(place for context in contexts if (place := place_of(context))),
+        service=terms_of(host) - GENERIC,
+        resource=terms_of(" ".join(filter(str.isalpha, path.split("/")))) - GENERIC,
+        omitted=terms_of(omission.get("step", "")) - GENERIC,
+        occasion=place_of(omission.get("occasion", "")),
     )
 
 
@@ -67,4 +89,5 @@ def names_in(text: str) -> list[Name]:
 
 @lru_cache(maxsize=5_000)
 def remedy_of(prevention: tuple[str, ...]) -> Terms:
-    return terms_of(" ".join(prevention))
+    """Without the work that it precedes: "…before starting" does not advise starting."""
+    return terms_of(_BEFORE_DOING.sub(" ", " ".join(prevention)))

@@ -38,6 +38,12 @@ _CANONICAL |= {"settings": "config", "requirements": stem("module")}
 
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[^\W\d_][^\W_A-Z]*|\d+")
 _TIMED_OUT = re.compile(r"\btim(?:e|ed|es|ing)[ -]out\b", re.IGNORECASE)
+_LABEL_OR_COUNT = re.compile(
+    r"""(?:\b(?:ticket|issue|bug|pr|mr|request|task|story|card|order|line|row|build|job)s?\ \#?
+    |\#|\b(?!HTTP)(?-i:[A-Z]{2,10})-)\d{3,}\b
+    |\b\d{3,}\ ?(?:ms|px|[kmg]b|(?:row|file|line|test|user|record|item|second)s)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @lru_cache(maxsize=50_000)
@@ -73,6 +79,31 @@ GENERIC = FILLERS | terms_of(
     update code work one only same other more instead rather like right way never always must
     without exist read don doesn isn given its own keep put see"""
 )
+
+
+# Not the same thing, but the same kind of work: the first of each line stands for the others.
+_KINDS = ["csv tsv spreadsheet excel xlsx xls", "script job cron", "endpoint route"]
+_KIND_OF = {stem(word): stem(line.split()[0]) for line in _KINDS for word in line.split()}
+_STATUSES = {
+    terms_of("rate limit"): "429",
+    terms_of("too many requests"): "429",
+    terms_of("bad gateway"): "502",
+    terms_of("service unavailable"): "503",
+}
+
+
+def broadened(terms: Terms) -> Terms:
+    return frozenset(_KIND_OF.get(term, term) for term in terms)
+
+
+def statuses_in(terms: Terms) -> Terms:
+    """The HTTP statuses that are spoken of in words."""
+    return frozenset(status for words, status in _STATUSES.items() if words <= terms)
+
+
+def without_labels(text: str) -> str:
+    """Neither "ticket 429" nor "429 rows" speaks of a status."""
+    return _LABEL_OR_COUNT.sub(" ", text)
 
 
 def place_of(context: str) -> Terms:
