@@ -1,11 +1,15 @@
 """Text from clients, made fit to store."""
 
+import hashlib
 import re
+from functools import lru_cache
 
 from core.redaction import redact
 
 # Postgres stores no NUL, and UTF-8 has no lone surrogate.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_PLAIN_ID = re.compile(r"[0-9a-f-]{0,36}")
+_LABEL_LENGTH = 200
 
 
 def storable(text: str) -> str:
@@ -14,7 +18,23 @@ def storable(text: str) -> str:
 
 def cleaned(text: str) -> str:
     """Storable, and with no secrets."""
-    return redact(storable(text)).text.strip() if text else ""
+    return _cleaned_label(text) if len(text) <= _LABEL_LENGTH else _clean(text)
+
+
+def _clean(text: str) -> str:
+    return redact(storable(text)).text.strip()
+
+
+# Types, roles and contexts come again and again.
+_cleaned_label = lru_cache(maxsize=4096)(_clean)
+
+
+def identifier(text: str, limit: int) -> str:
+    """Cleaned and cut, yet different ones stay different."""
+    if _PLAIN_ID.fullmatch(text) or (len(text) <= limit and cleaned(text) == text):
+        return text
+    digest = hashlib.sha256(storable(text).encode()).hexdigest()[:12]
+    return f"{cleaned(text)[: limit - len(digest) - 1]}#{digest}"
 
 
 def clipped(text: str, limit: int, *, keep: str = "") -> str:

@@ -86,7 +86,8 @@ def _failure(lesson: Json) -> str:
     applications = counted(lesson["applications"], "application")
     facts = [
         lesson["repeats"] and counted(lesson["repeats"], "repeat"),
-        lesson["applications"] and f"came back after {lesson['recurred']:,} of {applications}",
+        lesson["recurred"]
+        and f"came back within 7 days of {lesson['recurred']:,} of {applications}",
     ]
     return f"{lesson['title']} ({'; '.join(filter(None, facts))})"
 

@@ -51,6 +51,7 @@ def _reduction(stats: Statistics, links: Links) -> Headline:
 def _share(stats: Statistics, links: Links) -> Headline:
     now, before = stats.sums, stats.previous.sums
     change = _point_change(now.repeats, now.errors, before.repeats, before.errors)
+    change *= stats.trend.direction != Direction.TOO_EARLY
     return Headline(
         label="Share of repeats",
         value=_percent(now.repeats, now.errors),

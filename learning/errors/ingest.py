@@ -70,7 +70,8 @@ def _record(
 ) -> dict[Report, ErrorEvent]:
     reports = [report for batch in batches for report in batch]
     variants = variants_for(project, reports)
-    learnings = project.learnings.in_bulk({variant.learning_id for variant in variants.values()})
+    # By key alone: given the project too, SQLite may walk all of its learnings.
+    learnings = Learning.objects.in_bulk({variant.learning_id for variant in variants.values()})
     events = {
         report: _event(project, report, variants[report.signature.digest], learnings)
         for report in reports

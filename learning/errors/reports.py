@@ -11,7 +11,7 @@ from learning.errors.models import MAX_LABEL_LENGTH, Severity
 from learning.roles import normalise_role
 from learning.signatures.contract import Signature
 from learning.signatures.signing import sign
-from learning.text import cleaned, clipped, storable
+from learning.text import cleaned, clipped, identifier
 
 _SYNONYMS = {
     Severity.LOW: "trace debug info log notice warn warning minor trivial",
@@ -69,9 +69,8 @@ def make_report(
         role=normalise_role(cleaned(role)),
         context=context,
         task=_label(task),
-        # Redacting these would make different ones equal.
-        run=storable(run)[:MAX_LABEL_LENGTH],
-        event_id=storable(event_id)[:MAX_LABEL_LENGTH],
+        run=identifier(run, MAX_LABEL_LENGTH),
+        event_id=identifier(event_id, MAX_LABEL_LENGTH),
         occurred_at=min(timestamp or now, now),
         fingerprint=fingerprint,
         is_from_sdk=is_from_sdk,

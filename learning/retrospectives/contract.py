@@ -54,6 +54,7 @@ class Use:
     evidence: str
     action_ids: list[int]
     relapse_ids: list[int]  # Its errors within seven days of an application.
+    came_back_later: bool = False
 
 
 @dataclass(frozen=True)

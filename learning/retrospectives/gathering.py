@@ -57,12 +57,14 @@ def _troubles(errors: QuerySet[ErrorEvent]) -> list[Trouble]:
 
 def _trouble(learning: Learning, errors: QuerySet[ErrorEvent], sums: dict[str, Any]) -> Trouble:
     context, in_context = next(iter(_commonest(errors, "context").items()), ("", 0))
+    # Whoever had the first error was forgiven, and has no part in its coming back.
+    repeated = errors.exclude(verdict=Verdict.FORGIVEN) if sums["repeats"] else errors
     return Trouble(
         **sums,
         title=learning.title,
         root_cause=learning.root_cause,
         prevention=learning.prevention,
-        roles=[*_commonest(errors, "role")],
+        roles=[*_commonest(repeated, "role")],
         context=context,
         in_context=in_context,
         was_ever_applied=learning.applications.exists(),
@@ -87,6 +89,7 @@ def _use(applications: QuerySet[Application], times: int) -> Use:
         evidence=first.evidence,
         action_ids=_newest(applications, "action"),
         relapse_ids=_newest(relapses),
+        came_back_later=first.learning.last_seen_at > first.occurred_at,
     )
 
 

@@ -28,6 +28,7 @@ _GOOD = (
 # Mended or absent trouble is good news, and has to be set aside before looking for bad news.
 _AVERTED = re.compile(
     rf"\b(?:no|zero|0|without|never|fewer|fixed|resolved)(?: \w+){{0,2}} {_BAD}\b"
+    rf"|\b{_BAD}(?: \w+)? (?:not|never) (?:needed|necessary|required)\b"
     rf"|(?<![a-z]){_BAD}: (?:0|none|false)\b"
 )
 _WORDINGS = [

@@ -31,9 +31,12 @@ def _apply_rules(facts: Facts) -> Iterator[Finding]:
 
 
 def _held(use: Use) -> Iterator[Finding]:
+    since = "has not come back so far"
+    if use.came_back_later:
+        since = "stayed away for seven days, though it came back later"
     text = (
         f"{_names(use.roles)} applied the lesson {_quoted(use.title)} {_times(use.times)}, and its"
-        f" error has not come back so far. In their words: {_quoted(use.evidence)}"
+        f" error {since}. In their words: {_quoted(use.evidence)}"
     )
     yield Finding(Group.SUCCESSES, "held", text, use.learning, action_ids=use.action_ids)
 

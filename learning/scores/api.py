@@ -86,6 +86,9 @@ class WaiveView(ProjectAPIView):
         """Reverse penalties. Bonuses and penalties already waived are passed over."""
         sent = validated(WaiverSerializer, request.data)
         ledger = LedgerFilter(self.actor.project, request.query_params)
+        # Passing over a mistyped filter would waive far more than was meant.
+        if unknown := request.query_params.keys() - ledger.fields.keys():
+            raise ValidationError(dict.fromkeys(unknown, "The ledger has no such filter."))
         if not ledger.is_valid():
             raise ValidationError(ledger.errors.as_data())
         entries = ledger.matching()

@@ -26,9 +26,10 @@ def report_of(event: Json) -> Report:
     context = [transaction, raised.place]
     if raised.type:
         # With no value, only its place tells one failed `assert` from another.
-        message = raised.value or " in ".join(filter(None, [raised.type, raised.function]))
+        message = raised.value or " in ".join(filter(None, [raised.type, raised.place]))
         context.append(entry.text)
-        grouping = []
+        # A wrapper such as "job failed" is another error for each kind of cause.
+        grouping = ["{{ default }}", causes[-1].type] if causes and causes[-1].type else []
     else:
         message = entry.text or raised.value or "An event with no message"
         grouping = ["logentry", entry.template] if entry.template else []

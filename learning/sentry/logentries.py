@@ -12,10 +12,13 @@ MAX_PARAMETER_LENGTH = 10_000
 _PLACEHOLDER = re.compile(r"%(?:\((\w{1,50})\))?[-+.\d]{0,8}[sdifrjoO]|\{(\w{0,50})\}")
 # These parameters say which error it is, rather than whom it befell.
 _TELLING_PLACEHOLDER = re.compile(
-    r"(?:\b|_)(?:status|code|errno|http|returned|error|exception|reason|module|named|constraint)"
+    r"(?:\b|_)(?:status|code|errno|http|returned|with|got|error|exception|reason|module|named|constraint)"
     r"\W{0,3}[%{]|(?:failed|failure): ?[%{]",
     re.IGNORECASE,
 )
+# A plain word is taken for a name only here. Elsewhere it may be a module, a key or a table.
+_PERSON_PLACEHOLDER = re.compile(r"\b(?:user|customer|account|tenant)\W{0,3}[%{]", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"[\d@]")
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,12 @@ def _filled(template: str, parameters: dict[str, str]) -> str:
 
 
 def _names_the_error(template: str, parameters: dict[str, str]) -> bool:
-    """True of `order %s failed`; not of `%s`, `status %d`, or a parameter that is a sentence."""
+    """True of `order %s failed`; not of `%s`, `status %d`, `cannot load redis` or a sentence."""
+    words = sum(not _IDENTIFIER.search(value) for value in parameters.values())
     return (
         bool(parameters)
         and not any(" " in value for value in parameters.values())
+        and words <= len(_PERSON_PLACEHOLDER.findall(template))
         and not _TELLING_PLACEHOLDER.search(template)
         and any(map(str.isalpha, _PLACEHOLDER.sub("", template)))
     )

@@ -77,7 +77,7 @@ class Prevention:
 
 def error_reduction(current: Sums, previous: Sums) -> float | None:
     """The fall in repeats; negative for a rise. Silence is no data, rather than a full fall."""
-    if not current.events and not current.actions:
+    if not current.events:
         return None
     return rate(previous.repeats - current.repeats, previous.repeats)
 

@@ -93,7 +93,7 @@ def outcomes(project: Project, period: Period, role: str, now: datetime) -> Outc
         for each in (period.before, period, Period.ending(period.until, days=1))
     )
     last = now - PREVENTION_PERIOD
-    applications = project.applications.filter(**{"role": role} if role else {})
+    applications = _counted(project, role)
     before = _settled(project, role, earliest, first, now)
     settled = _settled(project, role, first, today, now)
     ended_today = _judged(applications.filter(occurred_at__range=(today, last)), now)
@@ -134,13 +134,18 @@ def not_working(records: Records, patterns: Sequence[Pattern]) -> list[Failure]:
     ][:TOP]
 
 
+def _counted(project: Project, role: str) -> QuerySet[Application]:
+    applications = project.applications.filter(learning__is_expected=False)
+    return applications.filter(role=role) if role else applications
+
+
 def _settled(project: Project, role: str, start: datetime, end: datetime, now: datetime) -> _Judged:
     """Those whose days ended before today. Only a late event or a correction changes them."""
     key = f"settled:{project.pk}:{role.encode().hex()}:{start.isoformat()}:{end.isoformat()}"
     judged: _Judged | None = cache.get(key)
     if judged is None:
-        applications = project.applications.filter(occurred_at__gte=start, occurred_at__lt=end)
-        judged = _judged(applications.filter(**{"role": role} if role else {}), now)
+        applications = _counted(project, role).filter(occurred_at__gte=start, occurred_at__lt=end)
+        judged = _judged(applications, now)
         if sum(map(len, judged)) >= CACHED_FROM:
             cache.set(key, judged, CACHE_SECONDS)
     return judged

@@ -132,7 +132,7 @@ def test_nul_and_lone_surrogates_are_stored(post, project):
 def test_secrets_are_removed_before_anything_is_stored(post, project):
     secret = "postgres://app:hunter2hunter2@db/shop"
 
-    answer = post({"message": f"Cannot connect to {secret}", "context": {"dsn": secret}})
+    answer = post({"message": f"Cannot reach {secret}", "context": {"dsn": secret}, "run": secret})
 
     stored = [*project.errors.values(), *project.variants.values(), *project.learnings.values()]
     assert "hunter2" not in f"{answer.json()}{stored}"

@@ -12,6 +12,7 @@ from learning.retrospectives.rules import MAX_PER_GROUP, findings
     [
         ("Deployed with no downtime", "successes"),
         (["The migration did not finish"], "failures"),
+        ("Rollback was not needed", "successes"),
         (["Fixed the flaky login test"], "successes"),
         ("We should pin the image", "improvements"),
         ("The cache is per process", "learnings"),

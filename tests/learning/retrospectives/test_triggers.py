@@ -168,3 +168,12 @@ def test_a_worker_holds_it_without_a_sweep(worker, project, record, api):
     worker.finish()
 
     assert project.retrospectives.get().trigger == "MILESTONE"
+
+
+def test_the_forgiven_role_is_not_blamed_for_a_repeat(record, complete):
+    record(task="T-7", role="Developer")
+    record(task="T-7", role="QA")
+
+    [held] = complete()
+
+    assert "came back once for QA after" in held.groups["failures"][0].text

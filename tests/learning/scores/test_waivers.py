@@ -55,3 +55,9 @@ def test_it_needs_a_reviewer_a_valid_filter_and_a_reason(
     signed_in(access).post(f"{WAIVE}?{query}", {"all": 1, "reason": reason})
 
     assert scores()["Developer"] == -4
+
+
+def test_a_mistyped_filter_waives_nothing(penalties, api):
+    response = api("reviewer").post(f"{API}ledger/waive/?rol=QA", {"all": True, "reason": "x"})
+
+    assert (response.status_code, [*response.json()]) == (400, ["rol"])

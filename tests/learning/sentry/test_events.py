@@ -37,6 +37,14 @@ def test_the_last_exception_is_the_error_and_its_cause_is_context():
     assert report.context == "Caused by KeyError: 'sku'"
 
 
+def test_one_wrapper_with_causes_of_two_kinds_is_two_errors():
+    wrapper = {"type": "RuntimeError", "value": "job failed"}
+
+    one, other = raised({"type": "KeyError"}, wrapper), raised({"type": "TimeoutError"}, wrapper)
+
+    assert one.signature.digest != other.signature.digest
+
+
 def test_a_bare_list_of_exceptions_is_read():
     assert report_of({"exception": [{"type": "KeyError", "value": "'sku'"}]}).type == "KeyError"
 
@@ -58,7 +66,10 @@ def test_the_context_names_the_transaction_and_the_innermost_frame_of_the_app():
 
     report = raised({"type": "Timeout", "stacktrace": {"frames": frames}}, transaction="/checkout")
 
-    assert (report.message, report.context) == ("Timeout in pay", "/checkout\npay in cart.py")
+    assert (report.message, report.context) == (
+        "Timeout in pay in cart.py",
+        "/checkout\npay in cart.py",
+    )
 
 
 def test_a_synthetic_exception_is_a_plain_message():
@@ -68,9 +79,9 @@ def test_a_synthetic_exception_is_a_plain_message():
 
 
 def test_entries_of_one_template_are_one_error():
-    first, second = logged("order of %s failed", "ada"), logged("order of %s failed", "bob")
+    first, second = [logged("user %s lost order %s", *each) for each in ["a1", "b2"]]
 
-    assert first.message == "order of ada failed"
+    assert first.message == "user a lost order 1"
     assert first.signature.digest == second.signature.digest
 
 
@@ -78,6 +89,8 @@ def test_entries_of_one_template_are_one_error():
     ("template", "one", "other"),
     [
         ("%s", "timeout", "refused"),
+        ("Could not import %s", "redis", "yaml"),
+        ("upstream responded with %s", 401, 404),
         ("upstream gave status %d", 400, 504),
         ("sync stopped, %s", "disk is full", "token has expired"),
     ],

@@ -23,7 +23,7 @@ try:
 except ValueError:
     sentry_sdk.capture_exception()
 for customer in ["ada", "bob"]:
-    logging.error("order of %s was lost", customer)
+    logging.error("order of user %s was lost", customer)
 try:
     raise ExceptionGroup("in a task group", [TimeoutError("warehouse is silent")])
 except ExceptionGroup:
@@ -37,7 +37,7 @@ Sentry.getGlobalScope().setTag("role", "@developer");
 Sentry.captureException(new RangeError("cart is too heavy", { cause: new TypeError("no scale") }));
 Sentry.captureMessage("disk is full");
 for (const name of ["ada", "bob"]) {
-  Sentry.captureMessage(Sentry.parameterize`order of ${name} was lost`);
+  Sentry.captureMessage(Sentry.parameterize`order of user ${name} was lost`);
 }
 Sentry.captureException(new SyntaxError("a line of the log\\n".repeat(70000) + "bad token"));
 Sentry.close(60000);
