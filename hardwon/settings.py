@@ -60,6 +60,8 @@ INSTALLED_APPS = [
     "core.search",
     "knowledge.library",
     "knowledge.capture",
+    "knowledge.subsystems",
+    "knowledge.consolidation",
     "learning.learnings",
     "learning.errors",
     "learning.scores",

@@ -37,6 +37,8 @@ project_pages = [
     path("", include("core.jobs.urls")),
     path("", include("knowledge.capture.urls")),
     path("", include("knowledge.library.urls")),
+    path("", include("knowledge.subsystems.urls")),
+    path("", include("knowledge.consolidation.urls")),
     path("", include("learning.learnings.urls")),
     path("", include("learning.errors.urls")),
     path("", include("learning.scores.urls")),

@@ -11,7 +11,7 @@ from core.queue import wake
 from core.search.entries import Analysed, analyse, replace_entries
 from core.search.models import IndexedFile
 from core.search.sources import SOURCES, SourceFile
-from core.workspace.folder import WorkspaceError, is_markdown
+from core.workspace.folder import WorkspaceError
 
 # Raise this when terms or their levels change: every file is then read again.
 VERSION = 1
@@ -64,23 +64,12 @@ def _list_files(project: Project) -> dict[str, SourceFile]:
 
 def _read(project: Project, file: SourceFile) -> _Reading:
     try:
-        text = read_text(project, file.path)
+        text = project.workspace.read_markdown(file.path)
     except WorkspaceError as error:
         project.workspace.locate(".")  # Raises if the whole workspace went away.
         return _Reading(file.path, file.stamp, problem=str(error))
     documents = [] if text is None else file.parse(file.path, text)
     return _Reading(file.path, file.stamp, [analyse(project, file.path, d) for d in documents])
-
-
-def read_text(project: Project, path: str) -> str | None:
-    if not is_markdown(project.workspace.locate(path).name):
-        raise WorkspaceError(f"{path} is a link to a file that is not Markdown.")
-    content = project.workspace.read(path)
-    if content is None:
-        return None
-    if b"\0" in content:
-        raise WorkspaceError(f"{path} is not UTF-8 text, as it holds NUL bytes. Save it as UTF-8.")
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @transaction.atomic

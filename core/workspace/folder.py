@@ -67,6 +67,16 @@ class FolderWorkspace:
                 raise WorkspaceError(f"{path} is larger than {MAX_WORKSPACE_FILE_BYTES // MB} MB.")
             return target.read_bytes()
 
+    def read_markdown(self, path: str) -> str | None:
+        """With `\\n` line ends, and no byte order mark."""
+        if not is_markdown(self.locate(path).name):
+            raise WorkspaceError(f"{path} is a link to a file that is not Markdown.")
+        if (content := self.read(path)) is None:
+            return None
+        if b"\0" in content:
+            raise WorkspaceError(f"{path} is not UTF-8 text, as it holds NUL. Save it as UTF-8.")
+        return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+
     def write(self, path: str, content: bytes | None) -> None:
         """Replace a file in one step, or delete it, and folders left empty, for None."""
         target = self.locate(path)

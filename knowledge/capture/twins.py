@@ -11,7 +11,6 @@ from django.db.models import Q, QuerySet
 from core.errors import Conflict
 from core.projects.models import Project
 from core.review.models import Proposal
-from core.search.indexing import read_text
 from knowledge.capture import drafts
 from knowledge.capture.agents.contract import Candidate
 from knowledge.capture.agents.offline.engine import OfflineEngine
@@ -127,7 +126,7 @@ def _is_same_problem(lesson: Lesson, doc: Coverage) -> bool:
 
 
 def _doc_at(project: Project, path: str) -> Coverage | None:
-    if not (text := read_text(project, path)):
+    if not (text := project.workspace.read_markdown(path)):
         return None
     return Coverage(kind="doc", path=path, title=read_doc(text, path=path).title, text=text)
 

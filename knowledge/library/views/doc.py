@@ -7,7 +7,6 @@ from django.shortcuts import render
 from core.pages.markdown import heading_id, render_markdown
 from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
-from core.search.indexing import read_text
 from core.search.passages import plain
 from core.workspace.folder import WorkspaceError
 from knowledge.library.browsing import MEMORY_SHELF
@@ -28,7 +27,7 @@ def doc_page(request: ProjectRequest, path: str) -> HttpResponse:
     if not library.holds(path):
         raise Http404
     try:
-        text = read_text(project, path)
+        text = project.workspace.read_markdown(path)
     except WorkspaceError as error:
         return render(request, "library/missing.html", {"path": path, "error": error}, status=409)
     if text is None:

@@ -1,0 +1,89 @@
+"""What passes between the steps of a consolidation. All of it is plain data."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from knowledge.subsystems.entries import Entry
+
+MAX_SUBSYSTEMS = 12
+
+
+class Kind(StrEnum):
+    CONTEXT = "context"
+    DESIGN = "design"  # DESIGN.md or UI-SPEC.md.
+    RESEARCH = "research"
+    PLAN = "plan"
+    SUMMARY = "summary"
+    UAT = "uat"
+    VERIFICATION = "verification"
+    EXECUTION_ORDER = "execution-order"
+    DEBUG = "debug"
+    QUICK = "quick"  # The summary of quick or ad hoc work.
+    DECISIONS = "decisions"  # An older DECISIONS.md.
+    LEARNINGS = "learnings"  # An older LEARNINGS.md.
+
+
+class Artifact(BaseModel):
+    path: str  # Relative to the workspace.
+    kind: Kind
+    source: str  # What a decision's Source cell says: `v1.0 phase 2`, `quick 7`, `debug`.
+    text: str  # With `\n` line ends, no byte order mark and no secrets.
+
+
+class Passage(BaseModel):
+    path: str
+    line: int  # The first, counting from 1.
+    text: str
+
+
+class Finding(BaseModel):
+    """An entry that an engine drew from an artifact. A list of them is oldest first."""
+
+    entry: Entry
+    passage: Passage
+    kind: Kind
+    source: str  # Its artifact's.
+    hints: list[str] = []  # The `subsystem` values of its summary, as they were written.
+    topics: list[str] = []  # Its headings, and its summary's tags and key files.
+    subsystem: str = ""  # Only if the engine chose one.
+    replaces: Entry | None = None  # Only if the engine knows which existing entry it overturns.
+
+
+class Action(StrEnum):
+    ADDED = "added"
+    CHANGED = "changed"
+    REMOVED = "removed"
+
+
+class Revision(BaseModel):
+    """One change to one entry, which the reviewer can keep, drop, edit or move."""
+
+    id: int
+    subsystem: str
+    before: Entry | None = None
+    after: Entry | None = None
+    reason: str
+    passage: Passage | None = None
+    # An existing or newly added entry that this one may supersede. Both stay unless the
+    # reviewer says that it does.
+    rival: Entry | None = None
+    is_dropped: bool = False
+
+    @property
+    def action(self) -> Action:
+        if self.before is None:
+            return Action.ADDED
+        return Action.CHANGED if self.after else Action.REMOVED
+
+
+class Vocabulary(BaseModel):
+    names: list[str]
+    aliases: dict[str, list[str]] = {}  # For a name, the summaries' values that it stands for.
+    is_proposed: bool = False  # Not all of it is in config.json yet.
+
+
+class Outcome(BaseModel):
+    vocabulary: Vocabulary
+    revisions: list[Revision]
+    summaries: dict[str, str]  # One line for each subsystem whose file is new or lacks one.

@@ -1,0 +1,32 @@
+"""Turns the revisions that the reviewer kept into the files' new texts."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from knowledge.consolidation.contract import Outcome, Revision
+from knowledge.subsystems.reading import read_entries
+from knowledge.subsystems.writing import rewritten
+
+
+def revised_texts(texts: Mapping[str, str], outcome: Outcome) -> dict[str, str]:
+    """By subsystem, and only those that change."""
+    kept: defaultdict[str, list[Revision]] = defaultdict(list)
+    for revision in outcome.revisions:
+        if not revision.is_dropped:
+            kept[revision.subsystem].append(revision)
+    revised = {
+        name: _revised(name, texts.get(name, ""), revisions, outcome.summaries.get(name))
+        for name, revisions in sorted(kept.items())
+    }
+    return {name: text for name, text in revised.items() if text != texts.get(name, "")}
+
+
+def _revised(name: str, text: str, revisions: list[Revision], summary: str | None) -> str:
+    present = set(read_entries(text))
+    replaced = {old: each.after for each in revisions if (old := each.before) and old in present}
+    new = [each.after for each in revisions if each.after and each.before not in present]
+    staying = present - replaced.keys() | {*replaced.values()}
+    added = [entry for entry in dict.fromkeys(new) if entry not in staying]
+    if not added and not replaced:
+        return text
+    return rewritten(text, name=name, summary=summary, added=added, replaced=replaced)

@@ -1,0 +1,37 @@
+"""A consolidation's proposal, as it is stored in the proposal's payload."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from core.review.models import Proposal
+from knowledge.consolidation.contract import Finding, Outcome
+
+
+class Mode(StrEnum):
+    PHASE = "phase"
+    UAT = "uat"
+    MILESTONE = "milestone"
+
+
+class PhaseName(BaseModel):
+    key: str
+    number: str
+    name: str
+
+
+class Consolidation(BaseModel):
+    version: int = 1
+    mode: Mode
+    phases: list[PhaseName]
+    read: dict[str, str]  # The digest of each artifact that it draws on, by path.
+    findings: list[Finding]  # For merging again, when the files have changed.
+    outcome: Outcome
+    deletable: list[str]  # Finished plans or, for a milestone, the raw artifacts.
+    deletes: bool = True  # The reviewer can untick it.
+    preserved: list[str] = []
+    warnings: list[str] = []
+
+    @classmethod
+    def of(cls, proposal: Proposal) -> "Consolidation":
+        return cls.model_validate(proposal.payload)

@@ -1,0 +1,122 @@
+"""Finds the entries of a knowledge file, and the lines that each stands on."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from knowledge.subsystems.entries import Entry, Section
+
+COLUMNS = ("text", "rationale", "source")
+EMPTY_CELL = "—"
+
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "lheading"])
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_SECTIONS = {section.lower(): section for section in Section}
+_COLUMN_NAMES = {
+    "text": ("decision", "choice"),
+    "rationale": ("rationale", "why", "reason"),
+    "source": ("source", "phase"),
+}
+_PITFALL = re.compile(r"\*\*(?P<title>.+?):?\*\*(?:: | [—–-]+ |[.:]? |$)(?P<text>.*)")
+_KEY_FILE = re.compile(r"`(?P<title>[^`]+)`(?:: | [—–-]+ | |$)(?P<text>.*)")
+
+
+@dataclass(frozen=True)
+class Placed:
+    entry: Entry
+    lines: range
+    columns: tuple[str, ...] = ()  # For a row, the field in each column; "" for a team's own.
+    cells: tuple[str, ...] = ()
+
+
+@dataclass
+class Part:
+    """One of the five sections, from its heading to the next."""
+
+    section: Section
+    lines: range
+    placed: list[Placed] = field(default_factory=list)
+    table_heads: list[range] = field(default_factory=list)
+
+
+@dataclass
+class Layout:
+    lines: list[str]  # With their endings, and without a byte order mark.
+    title_line: int | None = None
+    summary: str = ""
+    summary_lines: range | None = None
+    parts: list[Part] = field(default_factory=list)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [each.entry for part in self.parts for each in part.placed]
+
+
+def read_layout(text: str) -> Layout:
+    text = text.removeprefix("\ufeff")
+    layout = Layout(_LINE.findall(text))
+    part: Part | None = None
+    is_in_preamble = True
+    for node in SyntaxTreeNode(_BLOCKS.parse(text)).children:
+        lines = _lines(node, layout.lines)
+        if node.tag == "h1" and layout.title_line is None and is_in_preamble:
+            layout.title_line = lines.start
+        elif node.tag in ("h1", "h2"):
+            is_in_preamble = False
+            if part:
+                part.lines = range(part.lines.start, lines.start)
+            section = _SECTIONS.get(_words(node).strip("*: ").lower())
+            part = Part(section, range(lines.start, len(layout.lines))) if section else None
+            layout.parts += [part] if part else []
+        elif node.type == "blockquote" and is_in_preamble and not layout.summary_lines:
+            layout.summary, layout.summary_lines = _words(node), lines
+        elif part and node.type == "table" and part.section is Section.DECISIONS:
+            part.table_heads.append(range(lines.start, lines.start + 2))
+            part.placed += _rows(node, layout.lines)
+        elif part and node.type in ("bullet_list", "ordered_list"):
+            part.placed += [
+                Placed(_bullet(part.section, _words(item)), _lines(item, layout.lines))
+                for item in node.children
+            ]
+    return layout
+
+
+def read_entries(text: str) -> list[Entry]:
+    return read_layout(text).entries
+
+
+def _rows(table: SyntaxTreeNode, lines: list[str]) -> Iterator[Placed]:
+    head, *rows = [row for group in table.children for row in group.children]
+    names = [_words(cell).strip("*").lower() for cell in head.children]
+    known = {name: column for column, names in _COLUMN_NAMES.items() for name in names}
+    columns = tuple(known.get(name, "") for name in names)
+    if "text" not in columns:
+        columns = (*COLUMNS, *[""] * len(names))[: len(names)]
+    for row in rows:
+        cells = tuple(_words(cell) for cell in row.children)
+        pairs = zip(columns, cells, strict=True)
+        fields = {column: cell for column, cell in pairs if column and cell != EMPTY_CELL}
+        yield Placed(Entry(section=Section.DECISIONS, **fields), _lines(row, lines), columns, cells)
+
+
+def _bullet(section: Section, text: str) -> Entry:
+    pattern = {Section.PITFALLS: _PITFALL, Section.KEY_FILES: _KEY_FILE}.get(section)
+    if pattern and (match := pattern.fullmatch(text)):
+        return Entry(section=section, **match.groupdict())
+    return Entry(section=section, text=text)
+
+
+def _words(node: SyntaxTreeNode) -> str:
+    leaves = (each.content for each in node.walk() if not each.is_nested and not each.is_root)
+    return " ".join(" ".join(leaves).split())
+
+
+def _lines(node: SyntaxTreeNode, lines: list[str]) -> range:
+    start, end = node.map or (0, 0)
+    end = min(end, len(lines))
+    while end > start + 1 and not lines[end - 1].strip():
+        end -= 1
+    return range(start, end)
