@@ -20,7 +20,7 @@ for scope in ("", "PER_PROJECT_"):
     for period in ("5_MINUTES", "HOUR", "MONTH"):
         BUGSINK[f"MAX_EVENTS_{scope}PER_{period}"] = 10**9
 ALLOWED_HOSTS = ["127.0.0.1"]
-PHONEHOME = BUGSINK["PHONEHOME"] = False
+BUGSINK["PHONEHOME"] = False
 """
 ADD_PROJECT = """
 from projects.models import Project

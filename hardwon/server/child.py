@@ -1,5 +1,6 @@
 """One process of `hardwon serve`: python -m hardwon.server.child PARENT_PID ROLE [ADDRESS PORT]"""
 
+import gc
 import os
 import sys
 import threading
@@ -9,6 +10,9 @@ from functools import partial
 from typing import Any
 
 WEB_THREADS = 8
+# A thread gives up the interpreter at each database call. At Python's default of 5 ms, the one
+# that holds a transaction would wait that long for every row while others compute.
+SWITCH_SECONDS = 0.0005
 
 
 def exit_with_parent(parent: int) -> None:
@@ -42,8 +46,10 @@ def web(address: str, port: str) -> None:
 def _load_application(parent: int) -> Any:
     # Granian serves from a process of its own, and calls this there.
     exit_with_parent(parent)
+    sys.setswitchinterval(SWITCH_SECONDS)
     from hardwon.wsgi import application
 
+    gc.freeze()  # What Django has loaded stays, so the collector need not look at it again.
     return application
 
 
