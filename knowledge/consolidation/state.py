@@ -5,7 +5,9 @@ from enum import StrEnum
 from pydantic import BaseModel
 
 from core.review.models import Proposal
-from knowledge.consolidation.contract import Finding, Outcome
+from knowledge.consolidation.contract import Finding, Outcome, Revision
+
+CONSOLIDATION = "consolidation"  # The kind of its jobs and proposals.
 
 
 class Mode(StrEnum):
@@ -27,6 +29,7 @@ class Consolidation(BaseModel):
     read: dict[str, str]  # The digest of each artifact that it draws on, by path.
     findings: list[Finding]  # For merging again, when the files have changed.
     outcome: Outcome
+    suggested: list[Revision] = []  # The outcome's revisions, before any reviewer touched them.
     deletable: list[str]  # Finished plans or, for a milestone, the raw artifacts.
     deletes: bool = True  # The reviewer can untick it.
     preserved: list[str] = []

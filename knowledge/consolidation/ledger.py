@@ -1,0 +1,49 @@
+"""Which artifacts have been absorbed, and which phases are waiting for a reviewer.
+
+The knowledge files cannot say: a reviewer may have dropped an entry, or a later phase replaced it.
+"""
+
+from collections.abc import Mapping
+
+from django.db.models import QuerySet
+
+from core.projects.models import Project
+from core.review.models import Proposal
+from knowledge.consolidation.models import AbsorbedArtifact
+from knowledge.consolidation.state import CONSOLIDATION, Mode
+
+OPEN = (Proposal.Status.PENDING, Proposal.Status.PUBLISHING)
+
+
+def absorbed(project: Project) -> dict[str, str]:
+    """The path that each had then, by digest."""
+    return dict(AbsorbedArtifact.objects.filter(project=project).values_list("digest", "path"))
+
+
+def absorb(project: Project, read: Mapping[str, str], proposal: Proposal | None = None) -> None:
+    AbsorbedArtifact.objects.bulk_create(
+        AbsorbedArtifact(project=project, proposal=proposal, path=path, digest=digest)
+        for path, digest in read.items()
+    )
+
+
+def forget(proposal: Proposal) -> None:
+    records = AbsorbedArtifact.objects.filter(project=proposal.project)
+    if first := records.filter(proposal=proposal).order_by("pk").first():
+        # Later artifacts may have held nothing new only because this proposal had said it.
+        records.filter(proposal=None, pk__gt=first.pk).delete()
+    records.filter(proposal=proposal).delete()
+
+
+def consolidations(project: Project, *statuses: str) -> QuerySet[Proposal]:
+    return project.proposals.filter(kind=CONSOLIDATION, status__in=statuses)
+
+
+def proposed_phases(project: Project, mode: Mode, *statuses: str) -> dict[str, int]:
+    """The newest such proposal's id, by the phase's key. One of notes alone has the empty key."""
+    proposals = consolidations(project, *statuses).filter(payload__mode=mode.value).order_by("pk")
+    return {
+        phase["key"]: pk
+        for pk, phases in proposals.values_list("pk", "payload__phases")
+        for phase in phases or [{"key": ""}]
+    }

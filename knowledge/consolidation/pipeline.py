@@ -1,0 +1,144 @@
+"""A consolidation's steps: draw findings from the artifacts, then merge them and propose."""
+
+from django.db import transaction
+
+from core.jobs.kinds import JobKind, JobSkipped, Result, StepFailed, StepKind
+from core.jobs.metering import model_for
+from core.jobs.models import Job, Step
+from core.review.models import Proposal
+from core.review.proposals import propose
+from knowledge.capture.lesson import secrets_warning
+from knowledge.consolidation.contract import Artifact, Finding, Kind
+from knowledge.consolidation.extraction.extract import extract
+from knowledge.consolidation.ledger import OPEN, absorb, absorbed, proposed_phases
+from knowledge.consolidation.model.engine import extract_with
+from knowledge.consolidation.planning.artifacts import digest_of, read_artifacts, tree_of
+from knowledge.consolidation.planning.tree import UnknownPhase
+from knowledge.consolidation.plans import counted, plan_consolidation
+from knowledge.consolidation.remerging import merged, summary_values
+from knowledge.consolidation.selection import ALL, Selection, Selector, Unconsolidated, phases_asked
+from knowledge.consolidation.state import CONSOLIDATION, Consolidation, Mode, PhaseName
+from knowledge.subsystems.config import read_vocabulary
+from knowledge.subsystems.files import read_files
+from knowledge.subsystems.reading import read_entries
+
+EXTRACT = "extract"
+NOTHING_NEW = {
+    Mode.PHASE: "Nothing would change: no artifact holds anything that is not consolidated yet.",
+    Mode.UAT: "Nothing would change: there is no new, fixed UAT finding of high severity.",
+    Mode.MILESTONE: "Nothing would change: there are no raw artifacts to delete.",
+}
+
+
+def draw_findings(step: Step) -> Result:
+    job, workspace = step.job, step.job.project.workspace
+    mode = Mode(job.consolidation.mode)
+    selection = _select(job, mode)
+    reading = read_artifacts(workspace, selection.files)
+    warnings = [*selection.warnings, *reading.unreadable.values()]
+    findings = _findings(step, reading.artifacts, selection)
+    if mode is Mode.MILESTONE:
+        warnings += [
+            f"{path} has fixed findings that were never consolidated. Run uat mode first to keep them."
+            for path in dict.fromkeys(finding.passage.path for finding in findings)
+        ]
+        findings = []
+    else:
+        warnings += secrets_warning(reading.secrets)
+    job.warnings = list(dict.fromkeys(warnings))
+    job.save(update_fields=["warnings"])
+    if not reading.artifacts and any(
+        path in reading.unreadable for phase in selection.phases for path in phase.paths(*Kind)
+    ):
+        raise StepFailed(" ".join(reading.unreadable.values()))
+    if not reading.artifacts and not selection.deletable:
+        raise JobSkipped(NOTHING_NEW[mode])
+    doomed = {path: digest_of(workspace, path) or "" for path in selection.deletable}
+    state = Consolidation(
+        mode=mode,
+        phases=[PhaseName(key=p.key, number=p.number, name=p.name) for p in selection.phases],
+        read=doomed | reading.digests,
+        findings=findings,
+        outcome=merged(workspace, []),
+        deletable=selection.deletable,
+        preserved=selection.preserved,
+        warnings=job.warnings,
+    )
+    detail = f"{counted(len(findings), 'finding')} in {counted(len(state.read), 'artifact')}"
+    return Result(detail, state.model_dump(mode="json", exclude_defaults=True))
+
+
+def merge_and_propose(step: Step) -> Result:
+    job, project = step.job, step.job.project
+    state = Consolidation.model_validate(job.steps.get(name=EXTRACT).output)
+    state.outcome = merged(project.workspace, state.findings)
+    state.suggested = state.outcome.revisions
+    # Merging may take seconds, so it holds no lock. A file that changes meanwhile makes it stale.
+    plan = plan_consolidation(project, state)
+    with transaction.atomic():
+        project.lock()
+        # A worker that died after proposing, and before saying so, leaves the proposal behind.
+        if Proposal.objects.filter(job=job).exists():
+            return Result(plan.rationale)
+        _skip_if_proposed(job, [phase.key for phase in state.phases])
+        if plan.changes:
+            propose(plan, kind=CONSOLIDATION, project=project, job=job)
+            return Result(plan.rationale)
+        absorb(project, state.read)
+    raise JobSkipped(NOTHING_NEW[state.mode])
+
+
+def _select(job: Job, mode: Mode) -> Selection:
+    project, asked = job.project, job.consolidation.phase
+    tree, selector = tree_of(project.workspace), Selector(project.workspace, absorbed(project))
+    try:
+        phases = phases_asked(tree, asked, mode)
+        if mode is Mode.MILESTONE:
+            selection = selector.for_milestone(phases)
+        elif mode is Mode.UAT:
+            selection = selector.for_uat(phases)
+        else:
+            selection = selector.for_phases(phases, tree.notes, with_uat=asked.lower() == ALL)
+    except (UnknownPhase, Unconsolidated) as refusal:
+        raise StepFailed(str(refusal)) from refusal
+    _skip_if_proposed(job, [phase.key for phase in selection.phases])
+    return selection
+
+
+def _skip_if_proposed(job: Job, keys: list[str]) -> None:
+    """Skips if one waiting proposal has all these phases; a wider catch-up goes ahead."""
+    waiting = proposed_phases(job.project, Mode(job.consolidation.mode), *OPEN)
+    proposals = {waiting.get(key) for key in keys or [""]}
+    if len(proposals) == 1 and (number := proposals.pop()):
+        raise JobSkipped(f"Proposal {number} already covers this, and is waiting for review.")
+
+
+def _findings(step: Step, artifacts: list[Artifact], selection: Selection) -> list[Finding]:
+    if not artifacts:
+        return []
+    workspace = step.job.project.workspace
+    with model_for(step) as model:
+        if model:
+            existing = {name: read_entries(f.text) for name, f in read_files(workspace).items()}
+            vocabulary = read_vocabulary(workspace)
+            findings = extract_with(model, artifacts, vocabulary=vocabulary, existing=existing)
+        else:
+            findings = extract(artifacts)
+    # A UAT file names no subsystem, but its phase's summaries do.
+    for phase in selection.phases:
+        paths = phase.paths(Kind.UAT)
+        if unplaced := [each for each in findings if each.passage.path in paths and not each.hints]:
+            hints = list(dict.fromkeys(summary_values(workspace, [phase])))
+            for finding in unplaced:
+                finding.hints = hints
+    return findings
+
+
+CONSOLIDATION_JOB = JobKind(
+    CONSOLIDATION,
+    "Consolidation",
+    steps=(
+        StepKind(EXTRACT, "Reading artifacts", draw_findings),
+        StepKind("merge", "Merging", merge_and_propose, needs=(EXTRACT,)),
+    ),
+)

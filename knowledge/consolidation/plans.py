@@ -1,0 +1,104 @@
+"""Turns a consolidation into the file changes that a reviewer is asked to approve."""
+
+from collections import Counter
+
+from django.template.defaultfilters import pluralize
+
+from core.projects.models import Project
+from core.review.changes import FileChange
+from core.review.kinds import Plan
+from core.workspace.folder import FolderWorkspace
+from knowledge.consolidation.contract import Action, Vocabulary
+from knowledge.consolidation.planning.artifacts import digest_of
+from knowledge.consolidation.revisions import revised_texts
+from knowledge.consolidation.state import Consolidation, Mode
+from knowledge.subsystems.config import read_vocabulary, with_vocabulary
+from knowledge.subsystems.entries import PLANNING_DIR, knowledge_path
+from knowledge.subsystems.files import read_files
+
+CONFIG_PATH = f"{PLANNING_DIR}/config.json"
+VERBS = {Mode.PHASE: "Consolidate", Mode.UAT: "Add UAT findings of", Mode.MILESTONE: "Clean up"}
+
+
+def plan_consolidation(project: Project, state: Consolidation) -> Plan:
+    """On the workspace as it is now."""
+    workspace = project.workspace
+    state = _sparing_unread(workspace, state)
+    changes = _knowledge_changes(workspace, state)
+    if changes and state.outcome.vocabulary.is_proposed:
+        changes += _vocabulary_changes(workspace, state.outcome.vocabulary)
+    if state.deletes:
+        changes += [FileChange(path, workspace.read(path), None) for path in state.deletable]
+    return Plan(
+        title=f"{VERBS[state.mode]} {_subject(state)}",
+        rationale=_rationale(state),
+        changes=changes,
+        warnings=state.warnings,
+        payload=state.model_dump(mode="json", exclude_defaults=True) | {"version": state.version},
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{pluralize(number)}"
+
+
+def _sparing_unread(workspace: FolderWorkspace, state: Consolidation) -> Consolidation:
+    """A file is deleted only as it was read, and never through a link."""
+    deletable, spared = [], {}
+    for path in state.deletable:
+        if (workspace.root / path).is_symlink():
+            spared[path] = f"{path} is a link, so it stays."
+        elif digest_of(workspace, path) == state.read.get(path, ""):
+            deletable.append(path)
+        elif workspace.exists(path):
+            spared[path] = f"{path} has changed since it was read, so it stays."
+    return state.model_copy(
+        update={
+            "deletable": deletable,
+            "preserved": [*state.preserved, *spared],
+            "warnings": [*state.warnings, *spared.values()],
+        }
+    )
+
+
+def _knowledge_changes(workspace: FolderWorkspace, state: Consolidation) -> list[FileChange]:
+    files = read_files(workspace)
+    texts = {name: file.text for name, file in files.items()}
+    return [
+        FileChange(files[name].path, texts[name].encode(), text.encode())
+        if name in files
+        else FileChange(knowledge_path(name), None, text.encode())
+        for name, text in revised_texts(texts, state.outcome).items()
+    ]
+
+
+def _vocabulary_changes(workspace: FolderWorkspace, vocabulary: Vocabulary) -> list[FileChange]:
+    names = list(dict.fromkeys([*read_vocabulary(workspace), *vocabulary.names]))
+    before = workspace.read(CONFIG_PATH)
+    after = with_vocabulary(before, names)
+    return [] if after == before else [FileChange(CONFIG_PATH, before, after)]
+
+
+def _subject(state: Consolidation) -> str:
+    match state.phases:
+        case []:
+            return "planning notes"
+        case [phase]:
+            return ": ".join(filter(None, [f"phase {phase.number}", phase.name]))
+    return counted(len(state.phases), "phase")
+
+
+def _rationale(state: Consolidation) -> str:
+    deleted = len(state.deletable) if state.deletes else 0
+    if state.mode is Mode.MILESTONE:
+        return f"Its phases are consolidated. Deletes {counted(deleted, 'raw artifact')}."
+    kept = [each for each in state.outcome.revisions if not each.is_dropped]
+    counts = Counter(each.action for each in kept)
+    entries = ", ".join(f"{counts[action]} {action}" for action in Action if counts[action])
+    subsystems = counted(len({each.subsystem for each in kept}), "subsystem")
+    sentences = [
+        f"Read {counted(len(state.read), 'artifact')}.",
+        f"Entries in {subsystems}: {entries}." if kept else "No entry changes.",
+        f"Deletes {counted(deleted, 'finished plan')}." if deleted else "",
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,109 @@
+"""Merges findings into a workspace's files, and carries a reviewer's choices to a new merge."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from core.workspace.folder import FolderWorkspace, WorkspaceError
+from knowledge.consolidation.contract import Finding, Kind, Outcome, Revision, Vocabulary
+from knowledge.consolidation.extraction.summaries import subsystem_values
+from knowledge.consolidation.merging.merge import merge
+from knowledge.consolidation.planning.artifacts import read_artifacts, tree_of
+from knowledge.consolidation.planning.tree import Phase
+from knowledge.consolidation.state import Consolidation
+from knowledge.subsystems.config import read_vocabulary
+from knowledge.subsystems.files import read_files
+from knowledge.subsystems.reading import read_entries
+
+
+def merged(
+    workspace: FolderWorkspace, findings: Sequence[Finding], *, chosen: Sequence[str] = ()
+) -> Outcome:
+    """`chosen` is the vocabulary to use if config.json has none."""
+    if not findings:
+        return Outcome(vocabulary=Vocabulary(names=[]), revisions=[], summaries={})
+
+    def exists(path: str) -> bool:
+        try:
+            return workspace.exists(path)
+        except WorkspaceError:
+            return False
+
+    configured = read_vocabulary(workspace)
+    names = configured or chosen
+    read = {finding.passage.path for finding in findings}
+    outcome = merge(
+        findings,
+        texts={name: file.text for name, file in read_files(workspace).items()},
+        configured=names,
+        values=() if names else summary_values(workspace, tree_of(workspace).phases, read),
+        exists=exists,
+    )
+    outcome.vocabulary.is_proposed |= not configured
+    return outcome
+
+
+def summary_values(
+    workspace: FolderWorkspace, phases: list[Phase], excluded: set[str] | None = None
+) -> list[str]:
+    summaries = (file for phase in phases for file in phase.files if file.kind is Kind.SUMMARY)
+    reading = read_artifacts(workspace, (f for f in summaries if f.path not in (excluded or ())))
+    return [value for artifact in reading.artifacts for value in subsystem_values(artifact.text)]
+
+
+def remerged(workspace: FolderWorkspace, state: Consolidation) -> Consolidation:
+    """On today's files, with the reviewer's drops, edits and moves wherever they still apply."""
+    outcome = merged(workspace, state.findings, chosen=state.outcome.vocabulary.names)
+    suggested = outcome.revisions
+    reviewed = {each.id: each for each in state.outcome.revisions}
+    earlier = _by_likeness(state.suggested)
+    present = {
+        (name, entry)
+        for name, file in read_files(workspace).items()
+        for entry in read_entries(file.text)
+    }
+    revisions = []
+    for new in suggested:
+        old = next((earlier[key] for key in _likenesses(new) if key in earlier), None)
+        if old and old.id in reviewed:
+            new = _with_choices(new, old, reviewed[old.id], outcome.vocabulary.names)
+        revisions.append(new)
+    # What the reviewer's answers added, such as the removal of a superseded decision.
+    next_id = max((each.id for each in suggested), default=0) + 1
+    for number, key in enumerate(sorted(reviewed.keys() - {e.id for e in state.suggested})):
+        if (reviewed[key].subsystem, reviewed[key].before) in present:
+            revisions.append(reviewed[key].model_copy(update={"id": next_id + number}))
+    summaries = {
+        name: line
+        for name, line in state.outcome.summaries.items()
+        if all(name != subsystem for subsystem, _ in present)
+    }
+    outcome = outcome.model_copy(
+        update={"revisions": revisions, "summaries": outcome.summaries | summaries}
+    )
+    return state.model_copy(update={"outcome": outcome, "suggested": suggested})
+
+
+def _with_choices(new: Revision, old: Revision, reviewed: Revision, names: list[str]) -> Revision:
+    choices = {name: value for name, value in reviewed if value != getattr(old, name)}
+    if choices.get("subsystem") not in names:
+        choices.pop("subsystem", None)
+    elif new.before != old.before and choices["subsystem"] != new.subsystem:
+        choices["before"] = None  # What it would replace is in the file that it has left.
+    return new.model_copy(update=choices)
+
+
+def _by_likeness(revisions: list[Revision]) -> dict[Hashable, Revision]:
+    """Only by the keys that tell one from all the others."""
+    counts = Counter(key for each in revisions for key in _likenesses(each))
+    return {key: each for each in revisions for key in _likenesses(each) if counts[key] == 1}
+
+
+def _likenesses(revision: Revision) -> list[Hashable]:
+    """What a revision is recognised by in another merge, surest first."""
+    after, passage = revision.after, revision.passage
+    keys: list[Hashable] = [(revision.subsystem, revision.before, after)]
+    if after:
+        keys.append(after)
+    if after and passage:
+        keys.append((passage.path, passage.line, after.section, after.title))
+    return keys

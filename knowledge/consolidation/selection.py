@@ -1,0 +1,123 @@
+"""Decides which artifacts a consolidation reads, and which it may delete."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from core.workspace.folder import FolderWorkspace
+from knowledge.consolidation.contract import Kind
+from knowledge.consolidation.phases import LASTING, State, state_of
+from knowledge.consolidation.planning.artifacts import digest_of, read_artifacts
+from knowledge.consolidation.planning.tree import File, Phase, Tree
+from knowledge.consolidation.state import Mode
+
+ALL = "all"
+BACKLOG = "999"  # The number under which GSD parks ideas; they belong to no milestone.
+
+
+class Unconsolidated(Exception):
+    """The message names the phases."""
+
+
+@dataclass
+class Selection:
+    phases: list[Phase] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)  # To read, oldest first.
+    deletable: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def preserved(self) -> list[str]:
+        deletable = set(self.deletable)
+        paths = (file.path for phase in self.phases for file in phase.files)
+        return [path for path in paths if path not in deletable]
+
+
+def phases_asked(tree: Tree, asked: str, mode: Mode) -> list[Phase]:
+    """Raises UnknownPhase."""
+    if mode is Mode.MILESTONE:
+        return [each for each in _milestone(tree, asked) if each.number.split(".")[0] != BACKLOG]
+    if asked.lower() == ALL:
+        wanted = Kind.UAT if mode is Mode.UAT else Kind.SUMMARY
+        return [phase for phase in tree.phases if phase.paths(wanted)]
+    return [tree.phase(asked)]
+
+
+def _milestone(tree: Tree, asked: str) -> list[Phase]:
+    """The one so named or, by a phase's name, the one that holds it. The live one has no name."""
+    if asked.lower() == ALL:
+        return tree.phases
+    name = asked.lower().removesuffix("-phases")
+    if name and all(phase.milestone.lower() != name for phase in tree.phases):
+        name = tree.phase(asked).milestone.lower()
+    return [phase for phase in tree.phases if phase.milestone.lower() == name]
+
+
+@dataclass(frozen=True)
+class Selector:
+    workspace: FolderWorkspace
+    known: Mapping[str, str]  # The digests that are absorbed already.
+
+    def for_phases(self, phases: list[Phase], notes: list[File], *, with_uat: bool) -> Selection:
+        selection = Selection()
+        kinds = {*LASTING, Kind.PLAN, *([Kind.UAT] if with_uat else [])}
+        for phase in phases:
+            if state_of(self.workspace, phase, self.known) in (State.CONSOLIDATED, State.EMPTY):
+                continue
+            unfinished = phase.unfinished_plans
+            done = [f for f in phase.files if f.kind in kinds and f.path not in unfinished]
+            selection.phases.append(phase)
+            selection.files += self._new(done)
+            selection.warnings += _not_carried_out(unfinished)
+            if problems := self._unreadable(phase):
+                selection.warnings += problems
+            else:
+                selection.deletable += [file.path for file in done if file.kind is Kind.PLAN]
+        # Fixes came after the phases' work; the older knowledge files came before it.
+        notes = self._new(notes)
+        later = [note for note in notes if note.kind in (Kind.DEBUG, Kind.QUICK)]
+        earlier = [note for note in notes if note.kind not in (Kind.DEBUG, Kind.QUICK)]
+        selection.files = [*earlier, *selection.files, *later]
+        return selection
+
+    def for_uat(self, phases: list[Phase]) -> Selection:
+        selection = Selection()
+        for phase in phases:
+            if files := self._new([file for file in phase.files if file.kind is Kind.UAT]):
+                selection.phases.append(phase)
+                selection.files += files
+        return selection
+
+    def for_milestone(self, phases: list[Phase]) -> Selection:
+        """Raises Unconsolidated. Its files are the UAT files that nobody has consolidated."""
+        self.require_consolidated(phases)
+        selection = Selection(phases=[phase for phase in phases if phase.files])
+        for phase in selection.phases:
+            if problems := self._unreadable(phase):
+                selection.warnings += problems
+                continue
+            # A plan that was carried out has been read, along with its summary.
+            unread = self._new([file for file in phase.files if file.kind is Kind.PLAN])
+            selection.warnings += _not_carried_out([file.path for file in unread])
+            selection.deletable += [file.path for file in phase.files if file not in unread]
+            selection.files += self.for_uat([phase]).files
+        return selection
+
+    def require_consolidated(self, phases: list[Phase]) -> None:
+        settled = (State.CONSOLIDATED, State.EMPTY)
+        left = [p.key for p in phases if state_of(self.workspace, p, self.known) not in settled]
+        if left:
+            raise Unconsolidated(
+                f"Nothing is deleted while a phase is unconsolidated: {', '.join(left)}."
+            )
+
+    def _new(self, files: list[File]) -> list[File]:
+        return [file for file in files if digest_of(self.workspace, file.path) not in self.known]
+
+    def _unreadable(self, phase: Phase) -> list[str]:
+        broken = [file for file in phase.files if digest_of(self.workspace, file.path) is None]
+        causes = list(read_artifacts(self.workspace, broken).unreadable.values())
+        return causes and [*causes, f"Nothing of {phase.source} is deleted until all can be read."]
+
+
+def _not_carried_out(plans: list[str]) -> list[str]:
+    return [f"{path} has no summary, so it has not been carried out. It stays." for path in plans]

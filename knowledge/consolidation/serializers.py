@@ -1,0 +1,112 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from core.review.models import Proposal
+from core.review.serializers import ApprovalSerializer, ProposalSerializer
+from knowledge.consolidation.contract import Action
+from knowledge.consolidation.phases import State
+from knowledge.consolidation.report import report_table, report_text
+from knowledge.consolidation.state import Consolidation, Mode
+
+MODES = [mode.value for mode in Mode]
+
+
+class ConsolidationRequestSerializer(serializers.Serializer[Any]):
+    phase = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=1024,
+        help_text="A number, a folder name or `all`. Optional for a milestone, which it may name.",
+    )
+    mode = serializers.ChoiceField(MODES, default=Mode.PHASE.value)
+
+
+class PhaseSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField(source="phase.key", help_text="Names this phase and no other.")
+    number = serializers.CharField(source="phase.number")
+    name = serializers.CharField(source="phase.name")
+    milestone = serializers.CharField(source="phase.milestone", help_text="Empty unless archived.")
+    folder = serializers.CharField(source="phase.folder")
+    state = serializers.ChoiceField(State.values)
+    unfinished_plans = serializers.ListField(
+        source="phase.unfinished_plans", child=serializers.CharField()
+    )
+    proposal = serializers.IntegerField(source="proposal_id", allow_null=True)
+
+
+class PhaseListSerializer(serializers.Serializer[Any]):
+    automatic = serializers.BooleanField()
+    results = PhaseSerializer(many=True)
+
+
+class KnowledgeEntrySerializer(serializers.Serializer[Any]):
+    section = serializers.CharField()
+    title = serializers.CharField()
+    text = serializers.CharField()
+    rationale = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
+
+
+class ArtifactPassageSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    line = serializers.IntegerField()
+    text = serializers.CharField()
+
+
+class EntryRevisionSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    subsystem = serializers.CharField()
+    action = serializers.CharField(help_text=f"One of {', '.join(Action)}.")
+    before = KnowledgeEntrySerializer(allow_null=True)
+    after = KnowledgeEntrySerializer(allow_null=True)
+    reason = serializers.CharField()
+    passage = ArtifactPassageSerializer(allow_null=True)
+    rival = KnowledgeEntrySerializer(allow_null=True, help_text="One that it may supersede.")
+    is_dropped = serializers.BooleanField()
+
+
+class ConsolidationProposalSerializer(ProposalSerializer):
+    rationale = serializers.SerializerMethodField(help_text="Ends with the report's table.")
+    report = serializers.SerializerMethodField()
+    mode = serializers.ChoiceField(MODES, source="payload.mode")
+    phases = serializers.SerializerMethodField()
+    vocabulary = serializers.SerializerMethodField()
+    delete_plans = serializers.SerializerMethodField()
+    entries = serializers.SerializerMethodField()
+
+    class Meta(ProposalSerializer.Meta):
+        fields = [
+            *ProposalSerializer.Meta.fields,
+            *("report", "mode", "phases", "vocabulary", "delete_plans", "entries"),
+        ]
+
+    def to_representation(self, instance: Proposal) -> dict[str, Any]:
+        self.state = Consolidation.of(instance)
+        return super().to_representation(instance)
+
+    def get_rationale(self, proposal: Proposal) -> str:
+        return f"{proposal.rationale}\n\n{report_table(self.state.outcome)}".strip()
+
+    def get_report(self, proposal: Proposal) -> str:
+        return report_text(self.state, is_published=proposal.status == Proposal.Status.PUBLISHED)
+
+    def get_phases(self, proposal: Proposal) -> list[str]:
+        return [phase.key for phase in self.state.phases]
+
+    def get_vocabulary(self, proposal: Proposal) -> list[str]:
+        return self.state.outcome.vocabulary.names
+
+    def get_delete_plans(self, proposal: Proposal) -> bool:
+        return self.state.deletes
+
+    @extend_schema_field(EntryRevisionSerializer(many=True))
+    def get_entries(self, proposal: Proposal) -> Any:
+        return EntryRevisionSerializer(self.state.outcome.revisions, many=True).data
+
+
+class ConsolidationApprovalSerializer(ApprovalSerializer):
+    delete_plans = serializers.BooleanField(
+        required=False, allow_null=True, help_text="False keeps the files that it would delete."
+    )
