@@ -10,6 +10,7 @@ COMMANDS = [
     "compound",
     "review",
     "search",
+    "knowledge",
     "error",
     "learnings",
     "stats",

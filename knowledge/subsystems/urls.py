@@ -1,8 +1,10 @@
 from django.urls import path
-from django.views import View
+
+from knowledge.subsystems import views
 
 app_name = "subsystems"
 urlpatterns = [
-    path("knowledge/", View.as_view(), name="list"),
-    path("knowledge/<str:name>/", View.as_view(), name="detail"),
+    path("knowledge/", views.file_list, name="list"),
+    path("knowledge/<str:name>/", views.file_page, name="detail"),
+    path("knowledge/<str:name>/rename/", views.rename, name="rename"),
 ]
