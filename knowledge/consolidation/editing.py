@@ -1,0 +1,211 @@
+"""What a reviewer can do to a consolidation. Each function returns an edited copy."""
+
+from collections.abc import Collection, Mapping
+
+from core.redaction import redact
+from knowledge.consolidation.contract import MAX_SUBSYSTEMS, Action, Outcome, Revision
+from knowledge.consolidation.state import Consolidation
+from knowledge.subsystems.entries import Entry, Section, subsystem_name
+from knowledge.subsystems.references import with_references
+
+# An entry is one table row or bullet, which an agent reads before every plan.
+MAX_FIELD_LENGTH = 2_000
+# What each section's entries are made of, with the labels that a reviewer sees.
+FIELDS = {
+    Section.DECISIONS: {"text": "Decision", "rationale": "Rationale", "source": "Source"},
+    Section.ARCHITECTURE: {"text": "Text"},
+    Section.DESIGN: {"text": "Text"},
+    Section.PITFALLS: {"title": "Title", "text": "Advice"},
+    Section.KEY_FILES: {"title": "Path", "text": "Purpose"},
+}
+
+
+class InvalidEdit(Exception):
+    """The message tells the reviewer what to change."""
+
+
+def revision_of(state: Consolidation, revision_id: int) -> Revision:
+    for revision in state.outcome.revisions:
+        if revision.id == revision_id:
+            return revision
+    raise InvalidEdit("This entry is no longer in the proposal. Reload the page.")
+
+
+def open_questions(outcome: Outcome) -> list[Revision]:
+    """The kept entries that may supersede another, as long as that other is kept too."""
+    kept = [each for each in outcome.revisions if not each.is_dropped]
+    leaving = {(each.subsystem, each.before) for each in kept}
+    leaving |= {(each.subsystem, each.after) for each in outcome.revisions if each.is_dropped}
+    return [each for each in kept if each.rival and (each.subsystem, each.rival) not in leaving]
+
+
+def with_deletion(state: Consolidation, *, deletes: bool) -> Consolidation:
+    return state.model_copy(update={"deletes": deletes})
+
+
+def with_dropped(state: Consolidation, revision_id: int, *, is_dropped: bool) -> Consolidation:
+    state = _copy(state)
+    revision_of(state, revision_id).is_dropped = is_dropped
+    return state
+
+
+def with_words(state: Consolidation, revision_id: int, words: Mapping[str, str]) -> Consolidation:
+    state = _copy(state)
+    revision = revision_of(state, revision_id)
+    old = _written(revision)
+    labels = FIELDS[old.section]
+    for name, label in labels.items():
+        if len(words.get(name, "")) > MAX_FIELD_LENGTH:
+            raise InvalidEdit(f"{label} is longer than {MAX_FIELD_LENGTH:,} characters.")
+    given = {name: redact(words[name]).text for name in labels if name in words}
+    new = Entry.model_validate(old.model_dump() | given)
+    needed = "title" if old.section is Section.KEY_FILES else "text"
+    if not getattr(new, needed):
+        raise InvalidEdit(f"{labels[needed]} is empty. To leave the entry out, drop it.")
+    revision.after, revision.is_dropped = new, False
+    for other in _rivalled_by(state.outcome, revision.subsystem, old):
+        other.rival = new
+    return state
+
+
+def moved(state: Consolidation, revision_id: int, subsystem: str) -> Consolidation:
+    state = _copy(state)
+    revision = revision_of(state, revision_id)
+    entry, origin = _written(revision), revision.subsystem
+    if subsystem not in subsystems_of(state.outcome):
+        raise InvalidEdit(f"“{subsystem}” is not one of this project's subsystems.")
+    if subsystem == origin:
+        return state
+    if revision.before:
+        _remove(state.outcome, origin, revision.before, f"Its successor moved to {subsystem}.")
+    for other in _rivalled_by(state.outcome, origin, entry):
+        other.rival = None
+    revision.subsystem, revision.before, revision.rival = subsystem, None, None
+    revision.after, revision.is_dropped = _referring(entry, {}, home=subsystem), False
+    _drop_repeats(state.outcome, {subsystem})
+    return state
+
+
+def answered(state: Consolidation, revision_id: int, *, replaces: bool) -> Consolidation:
+    """Settles whether an entry supersedes its rival."""
+    state = _copy(state)
+    revision = revision_of(state, revision_id)
+    rival, revision.rival = revision.rival, None
+    if rival is None:
+        raise InvalidEdit("This question has already been answered.")
+    if not replaces:
+        revision.reason = "A reviewer chose to keep it beside a similar entry."
+        return state
+    revision.reason = "A reviewer confirmed that it supersedes an earlier entry."
+    in_file: Entry | None = rival
+    for other in state.outcome.revisions:
+        if other is not revision and (other.subsystem, other.after) == (revision.subsystem, rival):
+            other.is_dropped, other.reason = True, "A reviewer chose a later entry instead."
+            in_file = other.before
+    if in_file and revision.before:
+        _remove(state.outcome, revision.subsystem, in_file, "A reviewer chose a later entry.")
+    elif in_file:
+        revision.before = in_file
+    return state
+
+
+def with_names(
+    state: Consolidation, renames: Mapping[str, str], *, added: str = "", fixed: Collection[str]
+) -> Consolidation:
+    """Two that get one name are merged. `fixed` names are in the workspace already, and stay."""
+    state = _copy(state)
+    outcome, vocabulary = state.outcome, state.outcome.vocabulary
+    names = {
+        old: new
+        for old in vocabulary.names
+        if old in renames and old not in fixed and (new := _name(renames[old])) != old
+    }
+    listed = [names.get(name, name) for name in vocabulary.names]
+    listed = list(dict.fromkeys([*listed, _name(added)] if added.strip() else listed))
+    if len(listed) > max(MAX_SUBSYSTEMS, len(vocabulary.names)):
+        raise InvalidEdit(f"A vocabulary has at most {MAX_SUBSYSTEMS} names. Merge two first.")
+
+    aliases: dict[str, list[str]] = {}
+    for old in vocabulary.names:
+        known = [*vocabulary.aliases.get(old, []), *([old] if old in names else [])]
+        aliases.setdefault(names.get(old, old), []).extend(known)
+    vocabulary.names = listed
+    vocabulary.aliases = {name: list(dict.fromkeys(all_)) for name, all_ in aliases.items() if all_}
+    # A name that stays keeps its own line, and a file that exists is given no other's.
+    outcome.summaries = {
+        names[old]: line
+        for old, line in outcome.summaries.items()
+        if old in names and names[old] not in fixed
+    } | {name: line for name, line in outcome.summaries.items() if name not in names}
+
+    added_entries = {each.after for each in outcome.revisions}
+    for revision in outcome.revisions:
+        home = revision.subsystem = names.get(revision.subsystem, revision.subsystem)
+        if revision.rival and revision.rival in added_entries:
+            revision.rival = _referring(revision.rival, names, home=home)
+        revision.after = revision.after and _referring(revision.after, names, home=home)
+    _drop_repeats(outcome, set(names.values()))
+    state.findings = [
+        finding.model_copy(update={"subsystem": names.get(finding.subsystem, finding.subsystem)})
+        for finding in state.findings
+    ]
+    return state
+
+
+def subsystems_of(outcome: Outcome) -> list[str]:
+    return sorted({*outcome.vocabulary.names, *(each.subsystem for each in outcome.revisions)})
+
+
+def _copy(state: Consolidation) -> Consolidation:
+    return state.model_copy(update={"outcome": state.outcome.model_copy(deep=True)})
+
+
+def _written(revision: Revision) -> Entry:
+    if revision.after is None:
+        raise InvalidEdit("This entry is being removed. Drop the removal to leave it as it is.")
+    return revision.after
+
+
+def _name(typed: str) -> str:
+    name = subsystem_name(redact(typed).text)
+    if name in ("", "readme"):
+        raise InvalidEdit(f"“{typed}” cannot name a subsystem. Use a word or two, such as auth.")
+    return name
+
+
+def _rivalled_by(outcome: Outcome, subsystem: str, entry: Entry) -> list[Revision]:
+    return [
+        each for each in outcome.revisions if (each.subsystem, each.rival) == (subsystem, entry)
+    ]
+
+
+def _remove(outcome: Outcome, subsystem: str, entry: Entry, reason: str) -> None:
+    next_id = max(each.id for each in outcome.revisions) + 1
+    outcome.revisions.append(Revision(id=next_id, subsystem=subsystem, before=entry, reason=reason))
+
+
+def _referring(entry: Entry, names: Mapping[str, str], *, home: str) -> Entry:
+    """With its "(see X subsystem)" renamed, and none that points at its own file."""
+    fields = {
+        field: with_references(getattr(entry, field), names.get).replace(
+            f" (see {home} subsystem)", ""
+        )
+        for field in ("text", "rationale")
+    }
+    return Entry.model_validate(entry.model_dump() | fields)
+
+
+def _drop_repeats(outcome: Outcome, subsystems: Collection[str]) -> None:
+    """Facets of one finding are the same entry once they share a file."""
+    seen = set()
+    for revision in outcome.revisions:
+        entry = revision.after
+        if entry is None or revision.is_dropped or revision.subsystem not in subsystems:
+            continue
+        identity = (
+            revision.subsystem,
+            entry.title if entry.section is Section.KEY_FILES else entry,
+        )
+        if identity in seen and revision.action is Action.ADDED:
+            revision.is_dropped, revision.reason = True, f"{revision.subsystem} already gets this."
+        seen.add(identity)

@@ -1,0 +1,103 @@
+"""What the review page shows of a consolidation."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from core.projects.access import Actor
+from core.projects.models import Project
+from core.review.models import Proposal
+from knowledge.consolidation.contract import MAX_SUBSYSTEMS, Outcome, Revision
+from knowledge.consolidation.editing import open_questions, subsystems_of
+from knowledge.consolidation.report import COLUMNS, report_rows
+from knowledge.consolidation.state import Consolidation
+from knowledge.subsystems.config import read_vocabulary
+from knowledge.subsystems.entries import Section
+from knowledge.subsystems.files import listed_files
+
+
+class Group(NamedTuple):
+    name: str
+    summary: str
+    sections: list[tuple[Section, list[Revision]]]
+
+
+class Name(NamedTuple):
+    name: str
+    aliases: list[str]
+    is_fixed: bool
+
+
+def review_context(proposal: Proposal, actor: Actor) -> dict[str, Any]:
+    context = editing_context(proposal, actor)
+    outcome: Outcome = context["state"].outcome
+    others = [each for each in outcome.revisions if each.id not in context["open_ids"]]
+    return context | {
+        "questions": [each for each in outcome.revisions if each.id in context["open_ids"]],
+        "groups": _groups(others, outcome.summaries),
+        "vocabulary": _proposed_names(proposal, outcome),
+        "has_room": len(outcome.vocabulary.names) < MAX_SUBSYSTEMS,
+        "report": report_rows(outcome),
+    }
+
+
+def editing_context(proposal: Proposal, actor: Actor) -> dict[str, Any]:
+    """What every entry's row needs."""
+    state, is_pending = Consolidation.of(proposal), proposal.status == Proposal.Status.PENDING
+    return {
+        "proposal": proposal,
+        "state": state,
+        "columns": COLUMNS,
+        "can_edit": is_pending and actor.can_review,
+        "open_ids": _open_ids(state) if is_pending else set(),
+        "subsystems": subsystems_of(state.outcome),
+        # Reversing five URLs for each of hundreds of rows would be most of the page's time.
+        "entries_url": f"{proposal.get_absolute_url()}entries/",
+    }
+
+
+def saved_context(proposal: Proposal, actor: Actor, *, earlier: Consolidation) -> dict[str, Any]:
+    """With the rows that a page showing `earlier` must replace, and those it lacks."""
+    context = editing_context(proposal, actor)
+    shown = {each.id: each for each in earlier.outcome.revisions}
+    opened_or_closed = _open_ids(earlier) ^ context["open_ids"]
+    revisions: list[Revision] = context["state"].outcome.revisions
+    return context | {
+        "is_saved": True,
+        "report": report_rows(context["state"].outcome),
+        "new_rows": [each for each in revisions if each.id not in shown],
+        "changed_rows": [
+            each
+            for each in revisions
+            if shown.get(each.id, each) != each or each.id in opened_or_closed
+        ],
+    }
+
+
+def names_in_use(project: Project) -> set[str]:
+    return {*read_vocabulary(project.workspace), *listed_files(project.workspace)}
+
+
+def _open_ids(state: Consolidation) -> set[int]:
+    return {each.id for each in open_questions(state.outcome)}
+
+
+def _groups(revisions: list[Revision], summaries: dict[str, str]) -> list[Group]:
+    found: defaultdict[str, defaultdict[Section, list[Revision]]]
+    found = defaultdict(lambda: defaultdict(list))
+    for revision in revisions:
+        if entry := revision.after or revision.before:
+            found[revision.subsystem][entry.section].append(revision)
+    return [
+        Group(name, summaries.get(name, ""), [(s, rows[s]) for s in Section if s in rows])
+        for name, rows in sorted(found.items())
+    ]
+
+
+def _proposed_names(proposal: Proposal, outcome: Outcome) -> list[Name]:
+    vocabulary = outcome.vocabulary
+    if not vocabulary.is_proposed or proposal.status != Proposal.Status.PENDING:
+        return []
+    in_use = names_in_use(proposal.project)
+    return [
+        Name(name, vocabulary.aliases.get(name, []), name in in_use) for name in vocabulary.names
+    ]

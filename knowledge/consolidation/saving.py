@@ -1,0 +1,50 @@
+"""Stores a reviewer's edit of a consolidation, on the very files that it was proposed for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from hashlib import sha256
+
+from core.errors import Conflict
+from core.projects.access import Actor
+from core.review.kinds import Plan
+from core.review.models import Proposal
+from core.review.proposals import edit_proposal
+from knowledge.consolidation.plans import plan_consolidation
+from knowledge.consolidation.state import Consolidation
+
+Edit = Callable[[Consolidation], Consolidation]
+
+# In the payload, until a rebuild: each file as it was when the proposal first touched it. A file
+# whose entries are all dropped has no stored change, and one of them may be kept again later.
+BASES = "bases"
+
+
+class FilesChanged(Conflict):
+    """Only a rebuild, which merges again, can take in what happened to the files."""
+
+
+def save_edit(proposal: Proposal, edit: Edit, *, actor: Actor, seen_revision: int) -> Proposal:
+    return edit_proposal(
+        proposal,
+        actor=actor,
+        seen_revision=seen_revision,
+        replan=lambda current: _replan(current, edit),
+    )
+
+
+def _replan(proposal: Proposal, edit: Edit) -> Plan:
+    if proposal.status == Proposal.Status.STALE:  # Saving would make it pending again.
+        raise FilesChanged("This proposal is stale. Rebuild it first.")
+    plan = plan_consolidation(proposal.project, edit(Consolidation.of(proposal)))
+    planned = {change.path: change.before for change in plan.changes}
+    stored = {change.path: _digest(change.file.before) for change in proposal.changes.all()}
+    bases = proposal.payload.get(BASES, {}) | stored
+    for path in sorted(bases.keys() & {*planned, *stored}):
+        now = planned[path] if path in planned else proposal.project.workspace.read(path)
+        if _digest(now) != bases[path]:
+            raise FilesChanged(f"{path} changed after this was proposed. Rebuild it first.")
+    return replace(plan, payload={**plan.payload, BASES: bases})
+
+
+def _digest(content: bytes | None) -> str:
+    return "" if content is None else sha256(content).hexdigest()

@@ -1,0 +1,144 @@
+"""The edits on a consolidation's review page. Each answers with the parts that it changed."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from core.errors import Conflict
+from core.projects.models import Access
+from core.projects.pages import ProjectRequest, project_page
+from core.review.models import Proposal
+from core.workspace.folder import WorkspaceError
+from knowledge.consolidation import editing
+from knowledge.consolidation.contract import Revision
+from knowledge.consolidation.editing import InvalidEdit
+from knowledge.consolidation.forms import SeenForm, WordsForm
+from knowledge.consolidation.presentation import editing_context, names_in_use, saved_context
+from knowledge.consolidation.saving import Edit, FilesChanged, save_edit
+from knowledge.consolidation.state import CONSOLIDATION, Consolidation
+
+REFUSALS = (InvalidEdit, Conflict, WorkspaceError)
+
+
+@require_GET
+@project_page(Access.VIEWER)
+def files(request: ProjectRequest, pk: int, shows_diff: bool = False) -> HttpResponse:
+    changes = [change.file for change in _proposal(request, pk).changes.all()]
+    context = {"files": changes, "shows_diff": shows_diff}
+    return render(request, "consolidation/_files.html", context)
+
+
+@require_GET
+@project_page(Access.REVIEWER)
+def entry(request: ProjectRequest, pk: int, entry_id: int) -> HttpResponse:
+    return _show(request, _entry_context(request, pk, entry_id))
+
+
+@require_POST
+@project_page(Access.REVIEWER)
+def keep_or_drop(request: ProjectRequest, pk: int, entry_id: int, is_dropped: bool) -> HttpResponse:
+    edit = partial(editing.with_dropped, revision_id=entry_id, is_dropped=is_dropped)
+    return _show(request, _entry_context(request, pk, entry_id, edit))
+
+
+@require_POST
+@project_page(Access.REVIEWER)
+def answer(request: ProjectRequest, pk: int, entry_id: int) -> HttpResponse:
+    edit = partial(editing.answered, revision_id=entry_id, replaces="replaces" in request.POST)
+    return _show(request, _entry_context(request, pk, entry_id, edit))
+
+
+@require_http_methods(["GET", "POST"])
+@project_page(Access.REVIEWER)
+def reword(request: ProjectRequest, pk: int, entry_id: int) -> HttpResponse:
+    typed = request.POST.dict()
+    edit = partial(editing.with_words, revision_id=entry_id, words=typed)
+    context = _entry_context(request, pk, entry_id, edit if request.method == "POST" else None)
+    if not context.get("is_saved") and (written := context["row"].after):
+        context["form"] = WordsForm(written, prefix_id=entry_id, typed=typed)
+    return _show(request, context)
+
+
+@require_http_methods(["GET", "POST"])
+@project_page(Access.REVIEWER)
+def move(request: ProjectRequest, pk: int, entry_id: int) -> HttpResponse:
+    if request.method == "POST":
+        subsystem = request.POST.get("subsystem", "")
+        edit = partial(editing.moved, revision_id=entry_id, subsystem=subsystem)
+        return _show(request, _entry_context(request, pk, entry_id, edit))
+    context = _entry_context(request, pk, entry_id)
+    others = [name for name in context["subsystems"] if name != context["row"].subsystem]
+    return _show(request, context | {"destinations": others})
+
+
+@require_POST
+@project_page(Access.REVIEWER)
+def deletion(request: ProjectRequest, pk: int) -> HttpResponse:
+    edit = partial(editing.with_deletion, deletes="true" in request.POST.getlist("delete_plans"))
+    context = _attempt(request, _proposal(request, pk), edit)
+    return render(request, "consolidation/_deletion_response.html", context)
+
+
+@require_POST
+@project_page(Access.REVIEWER)
+def vocabulary(request: ProjectRequest, pk: int) -> HttpResponse:
+    proposal, typed = _proposal(request, pk), request.POST.dict()
+    renames = {key.removeprefix("name-"): typed[key] for key in typed if key.startswith("name-")}
+    fixed = names_in_use(proposal.project)
+    edit = partial(editing.with_names, renames=renames, added=typed.get("added", ""), fixed=fixed)
+    try:
+        _save(request, proposal, edit)
+    except REFUSALS as refusal:
+        messages.error(request, f"Not saved. {refusal}")
+    else:
+        messages.success(request, "Saved. Nothing is written until the proposal is approved.")
+    return redirect(proposal)
+
+
+def _entry_context(
+    request: ProjectRequest, pk: int, entry_id: int, edit: Edit | None = None
+) -> dict[str, Any]:
+    proposal = _proposal(request, pk)
+    context = (
+        _attempt(request, proposal, edit) if edit else editing_context(proposal, request.actor)
+    )
+    changed: list[Revision] = context.get("changed_rows", [])
+    try:
+        row = editing.revision_of(context["state"], entry_id)
+    except InvalidEdit as gone:
+        raise Http404(str(gone)) from None
+    return context | {"row": row, "changed_rows": [each for each in changed if each.id != row.id]}
+
+
+def _attempt(request: ProjectRequest, proposal: Proposal, edit: Edit) -> dict[str, Any]:
+    try:
+        saved = _save(request, proposal, edit)
+    except REFUSALS as refusal:
+        # The page keeps its old revision, so that it cannot approve what it has not shown.
+        return editing_context(proposal, request.actor) | {
+            "refusal": str(refusal),
+            "needs_rebuild": isinstance(refusal, FilesChanged),
+            "needs_reload": isinstance(refusal, Conflict),
+        }
+    return saved_context(saved, request.actor, earlier=Consolidation.of(proposal))
+
+
+def _save(request: ProjectRequest, proposal: Proposal, edit: Edit) -> Proposal:
+    seen = SeenForm(request.POST)
+    if not seen.is_valid():
+        raise Conflict("Say which revision you read.")
+    return save_edit(
+        proposal, edit, actor=request.actor, seen_revision=seen.cleaned_data["revision"]
+    )
+
+
+def _show(request: ProjectRequest, context: dict[str, Any]) -> HttpResponse:
+    return render(request, "consolidation/_entry_response.html", context)
+
+
+def _proposal(request: ProjectRequest, pk: int) -> Proposal:
+    return get_object_or_404(request.actor.project.proposals, pk=pk, kind=CONSOLIDATION)
