@@ -15,6 +15,9 @@ ROUTINGS = {
 
 def confirm(proposal: Json, chosen: Json) -> Json | None:
     """The fields to approve with, starting from those already `chosen`; None to cancel."""
+    if _would_delete_plans(proposal) and "delete_plans" not in chosen:
+        answers = [chosen, {**chosen, "delete_plans": False}, None]
+        return answers[_choose(["Write, and delete the plans", "Write, but keep them", CANCEL])]
     if "routing" not in proposal:
         return chosen if _choose(["Write", CANCEL]) == 0 else None
 
@@ -27,6 +30,11 @@ def confirm(proposal: Json, chosen: Json) -> Json | None:
             return {**chosen, "routing": routing}
         case _:
             return None
+
+
+def _would_delete_plans(proposal: Json) -> bool:
+    deletes = any(change["action"] == "delete" for change in proposal["changes"])
+    return deletes and proposal.get("mode") == "phase"
 
 
 def _adjust(current: str, routings: list[str]) -> str | None:

@@ -8,6 +8,7 @@ import click
 COMMANDS = [
     "init",
     "compound",
+    "consolidate",
     "review",
     "search",
     "knowledge",

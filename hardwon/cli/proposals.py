@@ -33,6 +33,8 @@ def summary(proposal: Json) -> str:
 def show_with_diffs(proposal: Json) -> None:
     # The summary comes last, so that it is on the screen when the question is asked.
     for change in proposal["changes"]:
+        if change["action"] == "delete":
+            continue  # The summary names it; its every line would bury what is written.
         for line in change["diff"].replace("\r\n", "\n").split("\n"):
             show(line, fg=DIFF_COLOURS.get(line[:1]))
     show(summary(proposal))

@@ -10,6 +10,7 @@ from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
 from hardwon.cli.proposals import listing, show_with_diffs
 
 OUTCOMES = {"approve": "published", "reject": "rejected", "undo": "undone", "rebuild": "pending"}
+FLAGS = {"delete_plans": "--delete-plans or --keep-plans"}
 IN_PROGRESS = ("publishing", "undoing")
 
 
@@ -27,6 +28,9 @@ IN_PROGRESS = ("publishing", "undoing")
 )
 @click.option("--category", help="Instead of the suggested category.")
 @click.option("--slug", help="Instead of the suggested file name.")
+@click.option(
+    "--delete-plans/--keep-plans", default=None, help="Whether a consolidation deletes its plans."
+)
 @click.option("--revision", type=int, help="Approve only if it is still at this revision.")
 @click.option("--reason", help="Why it is rejected.")
 @json_option
@@ -64,7 +68,7 @@ def _check_usage(number: int | None, decisions: list[str], fields: Json, *, aski
     for name in fields:
         needed = "reject" if name == "reason" else "approve"
         if needed not in (["approve"] if asking else decisions):
-            raise click.UsageError(f"--{name} goes with --{needed}.")
+            raise click.UsageError(f"{FLAGS.get(name, f'--{name}')} goes with --{needed}.")
 
 
 def _list_pending(client: Client, as_json: bool) -> None:

@@ -39,7 +39,7 @@ def draw_findings(step: Step) -> Result:
     findings = _findings(step, reading.artifacts, selection)
     if mode is Mode.MILESTONE:
         warnings += [
-            f"{path} has fixed findings that were never consolidated. Run uat mode first to keep them."
+            f"{path} has fixed findings that would be lost. Run uat mode first to keep them."
             for path in dict.fromkeys(finding.passage.path for finding in findings)
         ]
         findings = []
@@ -47,12 +47,8 @@ def draw_findings(step: Step) -> Result:
         warnings += secrets_warning(reading.secrets)
     job.warnings = list(dict.fromkeys(warnings))
     job.save(update_fields=["warnings"])
-    if not reading.artifacts and any(
-        path in reading.unreadable for phase in selection.phases for path in phase.paths(*Kind)
-    ):
-        raise StepFailed(" ".join(reading.unreadable.values()))
     if not reading.artifacts and not selection.deletable:
-        raise JobSkipped(NOTHING_NEW[mode])
+        raise JobSkipped(" ".join(reading.unreadable.values()) or NOTHING_NEW[mode])
     doomed = {path: digest_of(workspace, path) or "" for path in selection.deletable}
     state = Consolidation(
         mode=mode,

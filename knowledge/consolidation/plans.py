@@ -12,11 +12,15 @@ from knowledge.consolidation.contract import Action, Vocabulary
 from knowledge.consolidation.planning.artifacts import digest_of
 from knowledge.consolidation.revisions import revised_texts
 from knowledge.consolidation.state import Consolidation, Mode
-from knowledge.subsystems.config import read_vocabulary, with_vocabulary
-from knowledge.subsystems.entries import PLANNING_DIR, knowledge_path
+from knowledge.subsystems.config import (
+    CONFIG_PATH,
+    config_problem,
+    read_vocabulary,
+    with_vocabulary,
+)
+from knowledge.subsystems.entries import knowledge_path
 from knowledge.subsystems.files import read_files
 
-CONFIG_PATH = f"{PLANNING_DIR}/config.json"
 VERBS = {Mode.PHASE: "Consolidate", Mode.UAT: "Add UAT findings of", Mode.MILESTONE: "Clean up"}
 
 
@@ -25,7 +29,10 @@ def plan_consolidation(project: Project, state: Consolidation) -> Plan:
     workspace = project.workspace
     state = _sparing_unread(workspace, state)
     changes = _knowledge_changes(workspace, state)
-    if changes and state.outcome.vocabulary.is_proposed:
+    warnings = list(state.warnings)
+    if changes and (problem := config_problem(workspace)):
+        warnings.append(f"{problem} It is left as it is, so the vocabulary is not saved.")
+    elif changes and state.outcome.vocabulary.is_proposed:
         changes += _vocabulary_changes(workspace, state.outcome.vocabulary)
     if state.deletes:
         changes += [FileChange(path, workspace.read(path), None) for path in state.deletable]
@@ -33,7 +40,7 @@ def plan_consolidation(project: Project, state: Consolidation) -> Plan:
         title=f"{VERBS[state.mode]} {_subject(state)}",
         rationale=_rationale(state),
         changes=changes,
-        warnings=state.warnings,
+        warnings=warnings,
         payload=state.model_dump(mode="json", exclude_defaults=True) | {"version": state.version},
     )
 

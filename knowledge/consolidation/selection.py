@@ -67,7 +67,10 @@ class Selector:
             done = [f for f in phase.files if f.kind in kinds and f.path not in unfinished]
             selection.phases.append(phase)
             selection.files += self._new(done)
-            selection.warnings += _not_carried_out(unfinished)
+            selection.warnings += [
+                f"{path} has no summary, so it has not been carried out. It stays."
+                for path in unfinished
+            ]
             if problems := self._unreadable(phase):
                 selection.warnings += problems
             else:
@@ -97,7 +100,10 @@ class Selector:
                 continue
             # A plan that was carried out has been read, along with its summary.
             unread = self._new([file for file in phase.files if file.kind is Kind.PLAN])
-            selection.warnings += _not_carried_out([file.path for file in unread])
+            selection.warnings += [
+                f"{file.path} has no summary, or changed after it was consolidated. It stays."
+                for file in unread
+            ]
             selection.deletable += [file.path for file in phase.files if file not in unread]
             selection.files += self.for_uat([phase]).files
         return selection
@@ -117,7 +123,3 @@ class Selector:
         broken = [file for file in phase.files if digest_of(self.workspace, file.path) is None]
         causes = list(read_artifacts(self.workspace, broken).unreadable.values())
         return causes and [*causes, f"Nothing of {phase.source} is deleted until all can be read."]
-
-
-def _not_carried_out(plans: list[str]) -> list[str]:
-    return [f"{path} has no summary, so it has not been carried out. It stays." for path in plans]

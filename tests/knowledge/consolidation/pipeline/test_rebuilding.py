@@ -1,0 +1,66 @@
+from core.review.models import Proposal
+from core.review.proposals import edit_proposal
+from knowledge.consolidation import editing
+from knowledge.consolidation.plans import plan_consolidation
+from knowledge.consolidation.state import Consolidation
+
+AUTH = "knowledge/auth.md"
+
+
+def edit(actor, proposal, change):
+    def replan(current):
+        return plan_consolidation(current.project, change(Consolidation.of(current)))
+
+    stored = Proposal.objects.get(pk=proposal["id"])
+    edit_proposal(stored, actor=actor("reviewer"), seen_revision=stored.revision, replan=replan)
+
+
+def test_keeping_the_plans_does_not_write_over_a_changed_file(team):
+    proposal = team.propose(1)
+    team.write(AUTH, "# auth\n\nBy hand.\n")
+
+    assert team.decide(proposal, delete_plans=False).status_code == 409
+    assert team.get(f"proposals/{proposal['id']}/")["status"] == "stale"
+    assert team.files()[AUTH] == "# auth\n\nBy hand.\n"
+
+
+def test_a_rebuild_builds_on_what_was_published_and_keeps_an_edit(team, second_phase, actor):
+    second = team.propose(2)
+    entry = second["entries"][0]["id"]
+    edit(actor, second, lambda state: editing.with_words(state, entry, {"rationale": "Audited"}))
+    team.publish(1)
+    assert team.get(f"proposals/{second['id']}/")["status"] == "stale"
+
+    team.decide(second, "rebuild")
+    team.decide(second)
+
+    assert all(word in team.files()[AUTH] for word in ["jose", "argon2", "Audited"])
+
+
+def test_a_dropped_entry_stays_out_after_a_rebuild_and_a_second_run(team, actor):
+    proposal = team.propose(1)
+    entry = proposal["entries"][0]["id"]
+    edit(actor, proposal, lambda state: editing.with_dropped(state, entry, is_dropped=True))
+
+    team.decide(proposal, "rebuild")
+    assert team.decide(proposal).status_code == 200
+
+    assert AUTH not in team.files()
+    assert team.consolidate(1)["status"] == "skipped"
+
+
+def test_a_rebuild_spares_a_plan_that_has_changed(team):
+    proposal = team.propose(1)
+    team.write("phases/01-login/01-01-PLAN.md", "# Plan\n\nOne more task.\n")
+
+    rebuilt = team.decide(proposal, "rebuild").json()
+
+    assert "01-01-PLAN.md has changed" in rebuilt["warnings"][0]
+    assert [change["action"] for change in rebuilt["changes"]] == ["create"]
+
+
+def test_what_a_catch_up_has_published_cannot_be_rebuilt(team, second_phase):
+    first = team.propose(1)
+    team.publish("all")
+
+    assert "consolidated since" in team.decide(first, "rebuild").json()["detail"]
