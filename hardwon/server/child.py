@@ -27,6 +27,7 @@ def exit_with_parent(parent: int) -> None:
 
 
 def web(address: str, port: str) -> None:
+    from django.conf import settings
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
@@ -36,6 +37,7 @@ def web(address: str, port: str) -> None:
         address=address,
         port=int(port),
         interface=Interfaces.WSGI,
+        workers=settings.WEB_PROCESSES,
         blocking_threads=WEB_THREADS,
         workers_kill_timeout=2,
         log_level=LogLevels.error,

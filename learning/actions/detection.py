@@ -26,7 +26,8 @@ def detect_applications(
 ) -> list[Finding]:
     """A sentence that quotes no name counts for one lesson at most: the most relevant."""
     claims = claims_in(content)
-    named = _named(project, {name for claim in claims for name in claim.names})
+    names = {name for claim in claims for name in claim.names}
+    named = _named(project, names) if names else {}
     unnamed = " ".join(f"{claim.citation} {claim.deed}" for claim in claims if not claim.names)
     nearby = candidates(project, unnamed, context=context, limit=CANDIDATES) if unnamed else []
 

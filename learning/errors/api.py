@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from core.api.views import ProjectAPIView, validated
+from core.api.views import ProjectAPIView
 from core.bodies import accepts_body
 from core.errors import TooLarge
 from core.limits import MAX_BATCH_EVENTS, MAX_EVENTS_BYTES
@@ -18,6 +18,9 @@ from learning.errors.ingest import record_errors
 from learning.errors.rate import admit
 from learning.errors.reports import make_report
 from learning.errors.serializers import AnswerSerializer, ReportSerializer
+
+# They hold no state, and making one costs more than using it.
+_REPORT, _ANSWER = ReportSerializer(), AnswerSerializer()
 
 
 def one_or_many(name: str, serializer: type[Serializer[Any]]) -> Any:
@@ -44,17 +47,17 @@ class ErrorsView(ProjectAPIView):
             raise TooLarge(f"A batch holds at most {MAX_BATCH_EVENTS:,} events, not {count:,}.")
         admit(actor.key, count)
         with timezone.override(actor.project.zone):
-            sent = _batch(request.data) if is_batch else [validated(ReportSerializer, request.data)]
+            sent = _batch(request.data) if is_batch else [_REPORT.run_validation(request.data)]
         reports = [make_report(**{k: v for k, v in each.items() if v}) for each in sent]
-        answers = AnswerSerializer(record_errors(actor.project, reports), many=True).data
+        answers = [*map(_ANSWER.to_representation, record_errors(actor.project, reports))]
         return Response(answers if is_batch else answers[0], status.HTTP_201_CREATED)
 
 
 def _batch(events: Any) -> list[dict[str, Any]]:
-    serializer, checked, problems = ReportSerializer(), [], {}
+    checked, problems = [], {}
     for index, event in enumerate(events):
         try:
-            checked.append(serializer.run_validation(event))
+            checked.append(_REPORT.run_validation(event))
         except ValidationError as error:
             problems[str(index)] = error.detail
     if problems:

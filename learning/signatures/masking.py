@@ -1,6 +1,7 @@
 """Replaces what varies between occurrences of one error, and keeps what names it."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from learning.signatures.codes import codes_in
@@ -48,6 +49,7 @@ _ARTICLE = re.compile(r"(?<=[a-z] )(?:the|an?) (?=[A-Za-z'\"`])")
 _BEFORE_ROUTE = re.compile(r"\W?(?:GET|POST|PUT|PATCH|DELETE|HEAD|url|route|endpoint):?")
 
 
+@lru_cache(maxsize=2048)
 def masked(text: str) -> str:
     text = _QUANTITY.sub(ANY, _DATE.sub("0", text))
     text = _VALUE.sub(_without_value, text)

@@ -19,7 +19,7 @@ from learning.statistics.patterns import TOP, Pattern
 from learning.statistics.periods import Period
 
 PERSISTENT = 3  # Repeats in a period, from which a lesson that is not gaining ground has failed.
-CACHED_FROM = 3000  # Fewer applications are quick enough to judge afresh.
+CACHED_FROM = 300  # Fewer applications are quick enough to judge afresh.
 CACHE_SECONDS = 600
 
 
