@@ -4,6 +4,7 @@ import click
 
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
+from hardwon.cli.consolidate import consolidate
 from hardwon.cli.output import json_option, show, show_json, tell
 from hardwon.cli.proposals import summary
 
@@ -63,3 +64,12 @@ def rename(old: str, new: str, as_json: bool) -> None:
     show(f"{summary(proposal)}\n")
     show(f"Nothing is written until it is approved: {client.link(proposal['url'])}")
     show(f"Or in this terminal: hardwon review {proposal['id']}")
+
+
+@knowledge.command()
+@click.argument("milestone", required=False)
+@json_option
+@click.pass_context
+def cleanup(context: click.Context, milestone: str | None, as_json: bool) -> None:
+    """Propose deleting the raw artifacts. Refuses while a phase is not consolidated."""
+    context.invoke(consolidate, phase=milestone, mode="milestone", every=False, as_json=as_json)

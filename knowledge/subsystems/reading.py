@@ -78,7 +78,7 @@ def read_layout(text: str) -> Layout:
             part.placed += _rows(node, layout.lines)
         elif part and node.type in ("bullet_list", "ordered_list"):
             part.placed += [
-                Placed(_bullet(part.section, _words(item)), _lines(item, layout.lines))
+                Placed(bullet_entry(part.section, _words(item)), _lines(item, layout.lines))
                 for item in node.children
             ]
     return layout
@@ -102,7 +102,7 @@ def _rows(table: SyntaxTreeNode, lines: list[str]) -> Iterator[Placed]:
         yield Placed(Entry(section=Section.DECISIONS, **fields), _lines(row, lines), columns, cells)
 
 
-def _bullet(section: Section, text: str) -> Entry:
+def bullet_entry(section: Section, text: str) -> Entry:
     pattern = {Section.PITFALLS: _PITFALL, Section.KEY_FILES: _KEY_FILE}.get(section)
     if pattern and (match := pattern.fullmatch(text)):
         return Entry(section=section, **match.groupdict())

@@ -19,7 +19,7 @@ def with_references(text: str, replace: Callable[[str], str | None]) -> str:
     """`replace` takes each name as it is written; None leaves it."""
 
     def name(match: re.Match[str]) -> str:
-        return replace(match[0]) or match[0]
+        return match[0] if match[0] in ("and", "or") else replace(match[0]) or match[0]
 
     def reference(match: re.Match[str]) -> str:
         if not (names := match["bare"] or match["worded"]):

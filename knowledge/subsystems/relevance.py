@@ -12,10 +12,12 @@ from knowledge.subsystems.reading import read_layout
 MAX_FILES = 3
 # A file is listed beside the best only if it scores this share of it.
 MIN_SHARE_OF_BEST = 0.5
-# Unless the text names its subject, a file must hold this share of the text's terms...
+# Unless the text names its subject, a file must hold over this share of the text's terms...
 MIN_COVERAGE = 0.5
 # ...or this many of them in one line, which chance seldom gives.
 MIN_TERMS_IN_A_LINE = 4
+# A long text meets any file by chance, so each time this many terms, it must share one more.
+TERMS_PER_CHANCE_MATCH = 25
 TITLE_WEIGHT = 3
 NAME_WEIGHT = 3
 SUMMARY_WEIGHT = 1
@@ -41,7 +43,8 @@ class _Profile:
 
 def most_relevant(texts: Mapping[str, str], title: str, detail: str = "") -> list[str]:
     """The names of up to three of `texts`, best first; none if it is about something else."""
-    asked = dict.fromkeys(_terms(detail), 1) | dict.fromkeys(_terms(title), TITLE_WEIGHT)
+    subject = _terms(title)
+    asked = dict.fromkeys(_terms(detail), 1) | dict.fromkeys(subject, TITLE_WEIGHT)
     profiles = {name: _profile(name, text) for name, text in texts.items()}
     if not asked or not profiles:
         return []
@@ -53,17 +56,19 @@ def most_relevant(texts: Mapping[str, str], title: str, detail: str = "") -> lis
     scores = {
         name: _score(profile, weights, usual_size)
         for name, profile in profiles.items()
-        if _is_related(profile, set(asked))
+        if _is_related(profile, subject) or _is_related(profile, set(asked))
     }
     best = sorted(scores, key=lambda name: (-scores[name], name))[:MAX_FILES]
     return [name for name in best if scores[name] >= MIN_SHARE_OF_BEST * scores[best[0]]]
 
 
 def _is_related(profile: _Profile, asked: set[str]) -> bool:
+    by_chance = len(asked) // TERMS_PER_CHANCE_MATCH
     return (
-        bool(asked & (profile.name | profile.summary))
-        or len(asked & profile.counts.keys()) >= MIN_COVERAGE * len(asked)
-        or any(len(asked & line) >= MIN_TERMS_IN_A_LINE for line in profile.lines)
+        bool(profile.name and profile.name <= asked)
+        or len(asked & (profile.name | profile.summary)) > by_chance
+        or len(asked & profile.counts.keys()) > MIN_COVERAGE * len(asked)
+        or any(len(asked & line) >= MIN_TERMS_IN_A_LINE + by_chance for line in profile.lines)
     )
 
 
