@@ -1,0 +1,140 @@
+"""Absorbs a DECISIONS.md or LEARNINGS.md. Someone has curated it already, so nothing is cut short."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from knowledge.consolidation.contract import Artifact, Finding, Kind
+from knowledge.consolidation.notes.blocks import Block, read_blocks
+from knowledge.consolidation.notes.pitfalls import MAX_TITLE_CHARS, ended, tidied
+from knowledge.consolidation.notes.records import Record, found_in, read_records
+from knowledge.subsystems.entries import Entry, Section
+
+_CHOICE = ("decision", "choice", "decided", "chosen", "what")
+_REASON = ("rationale", "why", "reason", "reasoning", "because")
+_LESSON = ("learning", "lesson", "pitfall", "problem", "issue", "gotcha")
+_PARTS = {*_CHOICE, *_REASON, *_LESSON, "status", "context", "consequences", "alternatives"}
+_PARTS |= {"alternatives considered", "fix", "solution", "root cause", "symptom", "prevention"}
+_BOOKKEEPING = {"#", "id", "no", "date", "when", "status", "phase", "source", "author", "deciders"}
+_BOOKKEEPING |= {"made by", "last updated", "updated", "tags", "commit"}
+_SECTIONS = {
+    "decisions?": Section.DECISIONS,
+    "patterns|architecture|conventions": Section.ARCHITECTURE,
+    "pitfalls|lessons|learnings|gotchas|surprises": Section.PITFALLS,
+}
+_RETIRED = re.compile(r"\W*(superseded|deprecated|rejected|reverted|obsolete|withdrawn)", re.I)
+_NUMBER = re.compile(
+    r"^(?:\[?\d{4}-\d\d-\d\d\]?|[a-z]{1,8}[- ]?\d{1,4}|\d{1,4})(?:[.:)]| [—–-]) ", re.I
+)
+_BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*[\s:—–-]*(.*)")
+_BECAUSE = re.compile(r"`[^`]*`|(?P<joint> (?:—|–|--?) (?:why: )?|,? because |\. why: )", re.I)
+_ABOUT_THE_FILE = re.compile(r"\W*(none\W*$|last updated|this (file|document|log)\b)", re.I)
+
+
+def read_older(artifact: Artifact) -> list[Finding]:
+    findings = []
+    for record in _whole_records(read_records(artifact.text)[1]):
+        if record.is_under("superseded|rejected decisions|table of contents|contents|template"):
+            continue
+        section = _section(record, artifact.kind)
+        for place, title, fields in _statements(record):
+            if entry := _entry(section, title, fields, artifact.source):
+                findings.append(found_in(artifact, place, entry, *record.trail[1:] or record.trail))
+    return findings
+
+
+def _whole_records(records: list[Record]) -> list[Record]:
+    """Headings such as Context and Consequences become labels of the record that they are in."""
+    whole: list[Record] = []
+    for record in records:
+        if whole and 0 < whole[-1].level < record.level and record.heading.lower() in _PARTS:
+            body = f"{whole[-1].body}\n**{record.heading}:**\n{record.body}"
+            whole[-1] = replace(whole[-1], body=body)
+        else:
+            whole.append(record)
+    return whole
+
+
+def _section(record: Record, kind: Kind) -> Section:
+    for heading in reversed(record.trail):
+        for names, section in _SECTIONS.items():
+            if re.fullmatch(rf"(\w+ )?({names})( \w+)?", heading, re.I):
+                return section
+    return Section.DECISIONS if kind is Kind.DECISIONS else Section.PITFALLS
+
+
+def _statements(record: Record) -> Iterator[tuple[Record, str, dict[str, str]]]:
+    """Each with where it is, its title and its parts. A part without a label is under ""."""
+    blocks = [block for block in read_blocks(record) if not _ABOUT_THE_FILE.match(block.text)]
+    title = _NUMBER.sub("", record.heading)
+    labels = [_label(block) for block in blocks]
+    is_form = bool(_PARTS & record.fields.keys()) and not any(
+        labels.count(part) > 1 for part in _PARTS
+    )
+    if is_form and (_PARTS | _BOOKKEEPING) & {*labels}:
+        lead = blocks[0].text if labels[0] not in record.fields else ""
+        yield record, title, {"": lead} | record.fields
+    elif record.level > 1 and blocks and not any(each.is_item or each.cells for each in blocks):
+        yield record, title, {"": " ".join(ended(block.text) for block in blocks)}
+    else:
+        lead = ""
+        for block in blocks:
+            if block.cells:
+                yield block.record, "", block.cells
+            elif block.text.endswith(":") and not block.is_item:
+                lead = block.text
+            elif bold := _BOLD_LEAD.match(block.text):
+                yield block.record, _NUMBER.sub("", f"{bold[1]} "), {"": bold[2]}
+            else:
+                lead = lead if block.is_item else ""
+                yield block.record, "", {"": f"{lead} {_NUMBER.sub('', block.text)}"}
+
+
+def _label(block: Block) -> str:
+    return block.text.partition(":")[0].strip("* ").lower()
+
+
+def _entry(section: Section, title: str, fields: dict[str, str], source: str) -> Entry | None:
+    if _RETIRED.match(fields.get("status", "")):
+        return None
+    said = {name: tidied(value) for name, value in fields.items() if name not in _BOOKKEEPING}
+    said = {name: value for name, value in said.items() if re.search(r"\w", value)}
+    title = tidied(title).rstrip(".: ")
+    if not said and not title:
+        return None
+    if section is Section.DECISIONS:
+        choice, reason = _decision(title, said)
+        return Entry(section=section, text=choice, rationale=reason, source=source)
+    if not title and len(said) > 1:
+        name = next((name for name in _LESSON if name in said), next(iter(said)))
+        title = said.pop(name) if len(said[name]) <= MAX_TITLE_CHARS else ""
+    text = _labelled(said)
+    if section is Section.ARCHITECTURE or not text:
+        return Entry(section=section, text=": ".join(filter(None, [title, text])))
+    if not title:
+        title, text = _titled(text)
+    return Entry(section=section, title=title, text=text)
+
+
+def _decision(title: str, said: dict[str, str]) -> tuple[str, str]:
+    stated = [said.pop(name) for name in _CHOICE if name in said]
+    if not stated and not title:
+        stated = [said.pop(next(iter(said)))]
+    choice = ": ".join(filter(None, [title, *stated]))
+    reasons = [said.pop(name) for name in _REASON if name in said]
+    if not reasons and (joint := next((m for m in _BECAUSE.finditer(choice) if m["joint"]), None)):
+        choice, reasons = choice[: joint.start()], [choice[joint.end() :]]
+    return choice, " ".join([*map(ended, reasons), _labelled(said)]) if said else " ".join(reasons)
+
+
+def _titled(text: str) -> tuple[str, str]:
+    """Its opening clause as the title, if it has a short one."""
+    lead = re.match(rf"([^`]{{4,{MAX_TITLE_CHARS}}}?)(?:[.:;]| [—–-]) (.+)", text)
+    return (lead[1], lead[2]) if lead else ("", text)
+
+
+def _labelled(said: dict[str, str]) -> str:
+    return " ".join(
+        ended(value if name in ("", *_LESSON) else f"{name.capitalize()}: {value}")
+        for name, value in said.items()
+    )
