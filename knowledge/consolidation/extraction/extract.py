@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from knowledge.consolidation.contract import Artifact, Finding, Kind
 from knowledge.consolidation.extraction.candidates import Candidate
-from knowledge.consolidation.extraction.curation import curated, is_told, size
+from knowledge.consolidation.extraction.curation import curated, size
 from knowledge.consolidation.extraction.design import read_design
+from knowledge.consolidation.extraction.likeness import is_told
 from knowledge.consolidation.extraction.preparation import read_context, read_plan, read_research
 from knowledge.consolidation.extraction.summaries import read_summary
 from knowledge.consolidation.notes.reading import read_note

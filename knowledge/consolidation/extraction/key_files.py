@@ -35,6 +35,7 @@ def read_key_files(
     listed = named_paths(fields)
     told = {path: (each.line, each.text, _split(each.text)[1]) for path, each in listed.items()}
     for path, line, passage, purpose in _described(parts):
+        path = next((each for each in listed if each.endswith(f"/{path}")), path)
         if purpose and (path in told or not listed):
             told[path] = (line, passage, purpose)
     text = collector.artifact.text
@@ -54,6 +55,8 @@ def read_key_files(
         line, passage, purpose = told[path]
         purpose = first_clause(cleaned(purpose))
         if not 8 <= len(purpose) <= 110:
+            if rank >= _LEADING:
+                continue
             purpose = title
         worth = Worth.ESSENTIAL - 15 * rank if rank < _LEADING else Worth.USEFUL - 3 * rank
         collector.add(

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from knowledge.consolidation.extraction.blocks import Block, Part, with_lists_folded
 from knowledge.consolidation.extraction.candidates import BULLET_LENGTH, Collector, Worth
-from knowledge.consolidation.extraction.wording import cleaned, lead, split_title
+from knowledge.consolidation.extraction.wording import advice, cleaned, lead, split_title
 
 _PROBLEM = r"what goes wrong|issue|problem|risk|symptom|trap|bug"
 _CAUSE = r"root cause|cause|why"
@@ -14,6 +15,7 @@ _BOOKKEEPING = r"found|files|commit|verif|total|impact|warning|source|detect|con
 _BOLD_LINE = re.compile(r"\*\*((?:(?!\*\*).)+)\*\*:?")
 _INNER_LABEL = re.compile(r"(?:; | )(?=\*\*[^*]{1,30}:\*\*)")
 _PART_LENGTH = 150
+_MIN_REMEDY = 40
 
 
 def read_pitfalls(part: Part, collector: Collector, worth: float) -> None:
@@ -21,13 +23,12 @@ def read_pitfalls(part: Part, collector: Collector, worth: float) -> None:
         problem, cause, remedy = (_labelled(blocks, each) for each in (_PROBLEM, _CAUSE, _REMEDY))
         plain = [each for each in blocks if not re.match(_BOOKKEEPING, each.label, re.IGNORECASE)]
         if title and (problem or cause or remedy):
-            told = [lead(problem or cause, _PART_LENGTH), lead(remedy or cause, _PART_LENGTH)]
-            text = ". ".join(dict.fromkeys(filter(None, told)))
+            text = _told(problem or cause, remedy or cause)
             passage = "\n".join([title.text, *(block.text for block in blocks)])
             collector.pitfall(title.line, passage, worth, title=title.text, text=text)
         elif title and plain and not plain[0].cells and not plain[0].is_item:
             passage = " ".join(block.body for block in plain)
-            text = lead(cleaned(passage), BULLET_LENGTH + 60)
+            text = advice(cleaned(passage), BULLET_LENGTH)
             collector.pitfall(title.line, passage, worth - 15, title=title.text, text=text)
         else:
             for block in plain:
@@ -40,7 +41,15 @@ def read_remark(block: Block, collector: Collector, worth: float = Worth.USEFUL)
         title, text = next(iter(block.cells.values())), cleaned(block.cell(_REMEDY))
     else:
         title, text = split_title(block.text)
-    collector.pitfall(block.line, block.text, worth, title=title, text=lead(text, BULLET_LENGTH))
+    collector.pitfall(block.line, block.text, worth, title=title, text=advice(text, BULLET_LENGTH))
+
+
+def _told(problem: str, remedy: str) -> str:
+    if remedy.endswith(":") and len(remedy) < _MIN_REMEDY:
+        remedy = ""  # It only introduced code.
+    if problem and remedy and problem != remedy:
+        return f"{lead(problem, _PART_LENGTH)}. {lead(remedy, _PART_LENGTH)}"
+    return advice(problem or remedy, BULLET_LENGTH)
 
 
 def _stories(part: Part) -> Iterator[tuple[Block | None, list[Block]]]:
@@ -59,7 +68,8 @@ def _stories(part: Part) -> Iterator[tuple[Block | None, list[Block]]]:
             yield title, blocks
             title, blocks = Block(block.line, bold[1]), [Block(block.line, each) for each in inner]
         else:
-            blocks.append(block)
+            pieces = [first, *inner] if block.label else [block.text]
+            blocks += [replace(block, text=piece) for piece in pieces]
     yield title, blocks
 
 

@@ -3,7 +3,7 @@
 import re
 
 from knowledge.consolidation.contract import Artifact
-from knowledge.consolidation.extraction.blocks import Block, Part, read_parts, with_lists_folded
+from knowledge.consolidation.extraction.blocks import Part, read_parts, with_lists_folded
 from knowledge.consolidation.extraction.candidates import Candidate, Collector, Worth
 from knowledge.consolidation.extraction.decisions import read_decisions
 from knowledge.consolidation.extraction.fields import split_fields
@@ -41,14 +41,11 @@ def read_research(artifact: Artifact, *, has_context: bool, done: str) -> list[C
         elif part.is_under(_TRAPS):
             read_pitfalls(part, collector, Worth.IMPORTANT + 12)
         elif part.is_under("standard stack|hand-roll"):
-            for block in part.blocks:
-                _read_library(block, collector, done)
+            _read_libraries(part, collector, done)
         elif re.match(r"pattern \w+[:.]", part.heading, re.IGNORECASE):
             _read_pattern(part, collector)
         else:
-            for block in part.blocks:
-                if re.search("recommendation|^decision", block.label, re.IGNORECASE):
-                    collector.decision(block.line, block.text, Worth.USEFUL - 5, choice=block.body)
+            _read_recommendations(part, collector)
     return collector.candidates
 
 
@@ -57,7 +54,8 @@ def read_plan(artifact: Artifact) -> list[Candidate]:
     collector = Collector(artifact)
     for part in _parts(artifact):
         for block in part.blocks:
-            if re.search(r"^(?:why this )?approach", block.label or part.heading, re.IGNORECASE):
+            name = block.label or part.heading
+            if not block.is_item and re.match(r"(?:why this )?approach", name, re.IGNORECASE):
                 collector.decision(block.line, block.text, Worth.USEFUL, choice=block.body)
     return [each for each in collector.candidates if each.finding.entry.rationale][:1]
 
@@ -71,13 +69,20 @@ def _read_pattern(part: Part, collector: Collector) -> None:
     prose = (each for each in with_lists_folded(part.blocks) if each.label.lower() in ("", "what"))
     if (block := next(prose, None)) and not block.cells and not block.text.endswith(":"):
         text = f"{cleaned(part.heading)}: {block.body}"
-        collector.bullet(block.line, block.text, Worth.USEFUL + 10, text=text)
+        collector.bullet(block.line, block.text, Worth.IMPORTANT - 5, text=text)
 
 
-def _read_library(row: Block, collector: Collector, done: str) -> None:
+def _read_libraries(part: Part, collector: Collector, done: str) -> None:
     """A recommendation counts only if the work took it up."""
-    name = cleaned(row.cell("^library|use instead"))
-    purpose, reason = row.cell("purpose|problem"), row.cell("why")
-    if name and purpose and reason and (not done or name.strip("`").lower() in done):
-        choice = f"{purpose}: {name}"
-        collector.decision(row.line, row.text, Worth.USEFUL - 5, choice=choice, reason=reason)
+    for row in part.blocks:
+        name = cleaned(row.cell("^library|use instead"))
+        purpose, reason = row.cell("purpose|problem"), row.cell("why")
+        if name and purpose and reason and (not done or name.strip("`").lower() in done):
+            choice = f"{purpose}: {name}"
+            collector.decision(row.line, row.text, Worth.USEFUL, choice=choice, reason=reason)
+
+
+def _read_recommendations(part: Part, collector: Collector) -> None:
+    for block in part.blocks:
+        if re.search("recommendation|^decision", block.label, re.IGNORECASE):
+            collector.decision(block.line, block.text, Worth.USEFUL - 5, choice=block.body)

@@ -76,7 +76,7 @@ def _read_fields(fields: Sequence[Field], collector: Collector) -> None:
         elif key == "patterns-established":
             collector.bullet(field.line, field.text, Worth.IMPORTANT)
         elif key.startswith("patterns") and " " in field.text:
-            collector.bullet(field.line, field.text, Worth.USEFUL + 10)
+            collector.bullet(field.line, field.text, Worth.IMPORTANT - 3)
         elif key == "learnings":
             block = Block(field.line, field.text)
             before = len(collector.candidates)
@@ -93,7 +93,7 @@ def _read_part(part: Part, collector: Collector) -> None:
             if block.text.startswith("**") and re.match("$|one-liner", block.label, re.I):
                 collector.bullet(block.line, block.text, Worth.USEFUL, text=block.body)
     elif outer.is_under("decision|choice"):
-        read_decisions(part, collector, Worth.IMPORTANT)
+        read_decisions(part, collector, Worth.IMPORTANT + 1)
     elif outer.is_under(_TROUBLE):
         read_pitfalls(part, collector, Worth.IMPORTANT + 10)
     elif not outer.is_under(_PROCESS):

@@ -14,20 +14,21 @@ _ID = (
 _HASH = r"`?\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,10}\b`?"
 _IDS = rf"{_ID}(?:(?: ?[,/+&] ?| and | … ){_ID}){{0,8}}"
 _CITATION = rf"(?:(?:per|see|from|commits?) )?(?:{_IDS}|{_HASH})"
+_NUMBERING = rf"(?:{_IDS}|(?:Issue|Bug|Decision|Risk) \d+)(?: \([^()]{{0,40}}\))?"
+_PAPERWORK = rf"(?:{_ID}|Discretion|\b(?:[A-Z]{{4,20}}\.md|CONTEXT|RESEARCH)\b)"
 _CLUTTER = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"`?\[(?:VERIFIED|ASSUMED|CITED)[^\]]{0,200}\]`?|[✅⚠✓❌\ufe0f]", ""),
         (r"\[([^\[\]]{1,200})\]\(https?:[^)]{1,300}\)", r"\1"),
         (r"^(?:\d{1,2}\. )?(?:\[(?:Rule[^\]]{0,60}|[ x]|Phase[^\]]{0,20})\]:? ?)?", ""),
-        (
-            rf"^\s*(?:{_IDS}|(?:Issue|Bug|Decision|Risk) \d+)(?: \([^()]{{0,40}}\))?(?::| [—–-]|\.) ",
-            "",
-        ),
+        (rf"^\s*{_NUMBERING}(?:(?: [a-z]+){{0,2}}:| [—–-]|\.) |^(?:Decision|Choice|Context): ", ""),
         (rf"^{_IDS} (?=\S)", ""),
         (rf" ?\({_CITATION}(?: [\w-]+){{0,2}}\)", ""),
         (rf"(?:[,;]| [—–-]) {_CITATION}(?=\)|\.?$)", ""),
         (rf"(?<=\(){_CITATION}(?:[,;:]| [—–-]) ", ""),
+        (rf" \([^()`]{{0,20}}?{_PAPERWORK}[^()`]{{0,36}}\)", ""),
+        (rf" [—–-] (?:REQ |see )?{_PAPERWORK}[^.`]{{0,36}}\.?$", ""),
         (rf",? (?:as )?per {_IDS}| (?:in )?commit {_HASH}", ""),
         (r"(?<=[a-z]\.[a-z]{2}):\d+(?:[-,]\d+)*|(?<=[a-z]\.[a-z]{3}):\d+(?:-\d+)?(?=`)", ""),
         (r" ?\((?:~?lines? ~?[\d–-]+|\d+ (?:lines|tests|LOC)|new|NEW|CRITICAL|HIGH|LOCKED)\)", ""),
@@ -37,8 +38,13 @@ _CODE = re.compile(r"(`[^`]+`)")
 _ENCLOSED = re.compile(r'`[^`]+`|"[^"]{1,200}"|\((?:[^()]|\([^()]*\)){0,400}\)')
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.) |(?<=。)")
 _CLAUSE_END = re.compile(r"; | — ")
+_ADVICE = re.compile(
+    r"\b(?:must|should|instead)\b|(?:^|[.;:—] )(?:use|always|never|do not|don't|avoid|add|keep|set"
+    r"|call|make|pass|run|export|check|remove|drop|move|fix(?:ed)?|resolved|solved|switched)\b",
+    re.IGNORECASE,
+)
+_STATED_REASON = re.compile(r"(?: [—–-]+|[.;,])? (?:Why|Rationale|Reason): ")
 _REASONS = [
-    re.compile(r"(?: [—–-]+|[.;,])? (?:Why|Rationale|Reason): "),
     re.compile(r",? (?:because|since) | (?:—|–|--?) "),
     _SENTENCE_END,
     re.compile(
@@ -52,6 +58,7 @@ _NOTHING = re.compile(
     re.IGNORECASE,
 )
 _MIN_CHOICE = 18
+_MIN_LEAD = 45
 
 
 def cleaned(text: str) -> str:
@@ -77,7 +84,7 @@ def lead(text: str, limit: int) -> str:
     # One that ends in a colon introduced code, which is gone.
     kept, *others = [each for each in whole if not each.endswith(":")] or whole[:1] or [""]
     for sentence in others:
-        if len(kept) + len(sentence) > limit:
+        if len(kept) + len(sentence) > limit and len(kept) > _MIN_LEAD:
             break
         kept = f"{kept} {sentence}"
     if len(kept) > limit * 1.4:
@@ -94,15 +101,23 @@ def first_clause(text: str) -> str:
 def split_reason(text: str) -> tuple[str, str]:
     """A choice and why it was made, parted at the plainest sign of a reason."""
     masked = _masked(text)
-    for sign in _REASONS:
-        match = sign.search(masked, 1 if sign is _REASONS[0] else _MIN_CHOICE)
-        if match and (reason := text[match.end() :]):
-            if sign is not _REASONS[0] and (stop := _SENTENCE_END.search(masked, _MIN_CHOICE)):
-                if stop.end() < match.start():
-                    return text[: stop.start()].rstrip("."), text[stop.end() :]
-            return text[: match.start()].rstrip(".,"), reason
-    aside = re.fullmatch(r"(.{18,}?) \(((?:[^() ]+ ){2,}[^()]+)\)\.?", text)
+    stop = _SENTENCE_END.search(masked, _MIN_CHOICE)
+    signs = (
+        sign.search(masked, _MIN_CHOICE, stop.end() if stop else len(text)) for sign in _REASONS
+    )
+    if sign := _STATED_REASON.search(masked, 1) or next(filter(None, signs), None):
+        return text[: sign.start()].rstrip(".,"), text[sign.end() :]
+    aside = re.fullmatch(r"(.{18,}?) \(((?!not |e\.g)(?:[^() ]+ ){2,}[^()]+)\)\.?", text)
     return (aside[1], aside[2]) if aside else (text, "")
+
+
+def advice(text: str, limit: int) -> str:
+    """The opening of a passage, and the sentence that says what to do, wherever that stands."""
+    opening = lead(text, limit)
+    later = (each for each in sentences(text) if each.rstrip(".") not in opening)
+    if _ADVICE.search(opening) or not (remedy := next(filter(_ADVICE.search, later), "")):
+        return opening
+    return f"{opening}. {lead(remedy, limit)}"
 
 
 def split_title(text: str) -> tuple[str, str]:
@@ -111,7 +126,7 @@ def split_title(text: str) -> tuple[str, str]:
     if bold:
         return cleaned(bold[1]).rstrip(".:"), cleaned(bold[2])
     text = cleaned(text)
-    cut = re.compile(r"[:.;] | [—–-] |。|,? (?=because |so |which |but )").search(_masked(text), 12)
+    cut = re.compile(r"[:.;] | [—–-] |。|,? (?=because )").search(_masked(text), 12)
     return (text[: cut.start()], text[cut.end() :]) if cut else ("", text)
 
 
