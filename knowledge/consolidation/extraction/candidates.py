@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from knowledge.consolidation.contract import Artifact, Finding, Passage
+from knowledge.consolidation.contract import Artifact, Finding, Kind, Passage
 from knowledge.consolidation.extraction.wording import (
     MAX_PASSAGE,
     cleaned,
@@ -67,7 +67,9 @@ class Collector:
             self.add(line, passage, worth, Entry(section=Section.ARCHITECTURE, text=text))
 
     def pitfall(self, line: int, passage: str, worth: float, *, title: str, text: str) -> None:
-        title = re.sub(r"[.:]$", "", cleaned(title))
+        title = cleaned(title).rstrip(".:")
+        if self.artifact.kind is not Kind.RESEARCH:
+            title = re.sub(r"^Fix(?:ed)? (?=\S+ \S)", "", title)  # The trap, and not the commit.
         if text and not says_nothing(title):
             self.add(line, passage, worth, Entry(section=Section.PITFALLS, title=title, text=text))
 

@@ -13,7 +13,7 @@ from knowledge.consolidation.extraction.likeness import (
 )
 from knowledge.subsystems.entries import Entry, Section
 
-MAX_CANDIDATES = 2000  # Of one phase. Each is compared with all that are kept.
+MAX_CANDIDATES = 1000  # Of one phase. Each is compared with all that are kept.
 _MIN_WORTH = 25
 _USUAL_SIZE = 170
 
@@ -41,10 +41,10 @@ def size(entry: Entry) -> int:
 
 def curated(candidates: Sequence[Candidate], *, budget: float) -> list[Finding]:
     """In the order that they came in, and no more than `budget` characters of them."""
-    facts = without_overruled([Fact.of(each, _worth(each)) for each in candidates])
+    facts = [Fact.of(each, _worth(each)) for each in candidates]
     ranked = sorted((fact for fact in facts if fact.worth >= _MIN_WORTH), key=lambda it: -it.worth)
     kept: list[Fact] = []
-    for fact in ranked[:MAX_CANDIDATES]:
+    for fact in without_overruled(ranked[:MAX_CANDIDATES]):
         twin = next((each for each in kept if is_same(fact, each)), None)
         cost = size(fact.finding.entry) - (size(twin.finding.entry) if twin else 0)
         if cost <= budget and (twin is None or is_better_told(fact, twin)):

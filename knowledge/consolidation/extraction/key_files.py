@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import PurePosixPath
 
 from knowledge.consolidation.extraction.blocks import Part
@@ -9,6 +10,8 @@ from knowledge.consolidation.extraction.candidates import Collector, Worth
 from knowledge.consolidation.extraction.fields import Field
 from knowledge.consolidation.extraction.wording import cleaned, first_clause
 from knowledge.subsystems.entries import Entry, Section
+
+MAX_FILES = 200  # Of one summary.
 
 _PATH = re.compile(
     r"[*`]*((?:[\w@.\[\]+$-]|\(\w+\)/|/){1,240})[*`]*(?: \((?:new|created|modified)\))?", re.I
@@ -19,11 +22,12 @@ _INCIDENTAL = re.compile(
     r"|(?:^|/)(?:\.gitignore|package\.json|CHANGELOG\.md)$"
 )
 _FILE_KEYS = {"key-files", "files-created", "files-modified", "files-changed"}
-_LEADING = 2
+_LEADING = 2  # So many of a summary's files outrank its prose.
 
 
 def named_paths(fields: Sequence[Field]) -> dict[str, Field]:
-    listed = (each for each in fields if _FILE_KEYS & {*each.keys} and "deleted" not in each.keys)
+    files = [each for each in fields if _FILE_KEYS & {*each.keys} and "deleted" not in each.keys]
+    listed = files[:MAX_FILES]
     return {
         path: each for each in listed if (path := _split(each.members.get("path", each.text))[0])
     }
@@ -34,7 +38,7 @@ def read_key_files(
 ) -> None:
     listed = named_paths(fields)
     told = {path: (each.line, each.text, _split(each.text)[1]) for path, each in listed.items()}
-    for path, line, passage, purpose in _described(parts):
+    for path, line, passage, purpose in islice(_described(parts), MAX_FILES):
         path = next((each for each in listed if each.endswith(f"/{path}")), path)
         if purpose and (path in told or not listed):
             told[path] = (line, passage, purpose)

@@ -15,6 +15,7 @@ from knowledge.consolidation.extraction.wording import cleaned, first_clause, sa
 _JOINT = re.compile(
     r"^(?:## Phase (\d[\w.]*)\b.*|### \d[\w.]*-\w.*(?=\n\s*+---\n\w))\n", re.MULTILINE
 )
+_MAX_TAGS = 50
 _PROCESS = (
     r"^(?:performance|(?:task )?commits|self-check|verification|test|acceptance|tdd|threat|files"
     r"|user setup|next|known stubs|requirements|metrics|deferred|follow-up)"
@@ -54,7 +55,7 @@ def _pieces(text: str) -> Iterator[tuple[str, int, str]]:
 
 def _read_one(artifact: Artifact) -> list[Candidate]:
     fields, body = split_fields(artifact.text)
-    tags = [each.text for each in fields if each.keys == ("tags",)]
+    tags = [each.text for each in fields if each.keys == ("tags",)][:_MAX_TAGS]
     collector = Collector(artifact, subsystem_values(artifact.text), [*tags, *named_paths(fields)])
     parts = read_parts(body)
     _read_fields(fields, collector)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 MAX_PASSAGE = 4000
 
 _ID = (
-    r"(?:(?!(?:SHA|UTF|ISO|AES|RFC|CVE|PEP|HTTP|TLS|IEEE|CRC|RSA|GPT|BCP|ES|UTC)-)"
+    r"\b(?:(?!(?:SHA|UTF|ISO|AES|RFC|CVE|PEP|HTTP|TLS|IEEE|CRC|RSA|GPT|BCP|ES|UTC)-)"
     r"(?:[A-Z]{2,10}-\d\d|[DT]-\d\d?)[a-z]?(?:(?:-|\.\.|/)\d\d?)*|SC ?#\d+"
     r"|(?:RESEARCH )?(?:Pitfall|Landmine|Unknown|Pattern|Rule|Task|Open Q(?:uestion)?) ?#?"
     r"(?:\d{1,2}[a-z]?|[A-Z])|[Pp]lans? \d+(?:-\d+)?)\b"
@@ -22,7 +22,12 @@ _CLUTTER = [
         (r"`?\[(?:VERIFIED|ASSUMED|CITED)[^\]]{0,200}\]`?|[✅⚠✓❌\ufe0f]", ""),
         (r"\[([^\[\]]{1,200})\]\(https?:[^)]{1,300}\)", r"\1"),
         (r"^(?:\d{1,2}\. )?(?:\[(?:Rule[^\]]{0,60}|[ x]|Phase[^\]]{0,20})\]:? ?)?", ""),
-        (rf"^\s*{_NUMBERING}(?:(?: [a-z]+){{0,2}}:| [—–-]|\.) |^(?:Decision|Choice|Context): ", ""),
+        (rf"^\s*{_NUMBERING}(?:(?: [a-z]+){{0,2}}:| [—–-]|\.) ", ""),
+        (r"^(?:Decision|Choice|Context|Pattern): ", ""),
+        (
+            r"(?:,| [—–-])? (?:as )?per (?:the )?(?:plan|\w+\.md)(?: (?:decision|spec)\w*)?\b(?=\.?$)",
+            "",
+        ),
         (rf"^{_IDS} (?=\S)", ""),
         (rf" ?\({_CITATION}(?: [\w-]+){{0,2}}\)", ""),
         (rf"(?:[,;]| [—–-]) {_CITATION}(?=\)|\.?$)", ""),
@@ -54,7 +59,7 @@ _REASONS = [
 ]
 _NOTHING = re.compile(
     r"(?:none|n/a|nothing|tbd)\b(?! of)|no (?:\w+ ){0,2}(?:issues|deviations|decisions|problems)"
-    r"|(?:the )?plan (?:was )?(?:executed|followed)|followed (?:the )?plan",
+    r"|claude.s discretion|(?:the )?plan (?:was )?(?:executed|followed)|followed (?:the )?plan",
     re.IGNORECASE,
 )
 _MIN_CHOICE = 18
