@@ -1,15 +1,14 @@
-"""A DESIGN.md or UI-SPEC.md as a short Design section: the values and rules that a next screen needs."""
+"""A DESIGN.md or UI-SPEC.md as a short Design section: what the next screen must match."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import Enum, auto
 from itertools import chain, groupby, zip_longest
 
 from knowledge.consolidation.contract import Artifact, Finding
-from knowledge.consolidation.notes.blocks import Block, read_blocks
-from knowledge.consolidation.notes.pitfalls import opening, tidied
+from knowledge.consolidation.extraction.blocks import Block
+from knowledge.consolidation.extraction.wording import cleaned, sentences
 from knowledge.consolidation.notes.records import Record, found_in, read_records
 from knowledge.subsystems.entries import Entry, Section
 
@@ -17,7 +16,7 @@ SHARE = 0.08
 MIN_CHARS = 600  # A short file is already compact.
 _FIRST_TABLES = 3  # Spacing, type and colour.
 _LIST_CHARS = 220
-_SENTENCE_CHARS = 240
+_SENTENCE_CHARS = range(12, 240)
 
 _BOILERPLATE = (
     r"(\d+\W+)?(registry|checker|sign-?off|sources?|references|open questions|out of scope)"
@@ -26,8 +25,13 @@ _TOKENS = re.compile(r"token|colou?r|palette|spacing|typograph|type scale|radi|s
 _COLOUR = re.compile(r"#[0-9a-f]{3,8}\b|\b(?:rgba?|hsla?|oklch)\(", re.I)
 _MEASURE = re.compile(r"\d ?(?:px|r?em|ms|pt|dp)\b")
 _NOTHING = re.compile(r"\W*(none|n/a|no new|not (applicable|used)|unchanged)\b|\W*$", re.I)
+# What leads into a list, unless it is a rule in its own right.
+_FRAGMENT = re.compile(
+    r"(?:.{0,45}|(?:when|if) .*|.* (?:for|are|is|order|following|follows)):$", re.I
+)
 _COMMENT_COLUMNS = re.compile(r"usage|use\b|source|note|where|purpose|rationale|description")
 _KEY_COPY = re.compile(r"cta|primary|empty|error|destructive|confirm", re.I)
+_HEADING_CLUTTER = re.compile(r"^(?:new:|screen \d+:|\d+\.[\d.]*) | ?\([^()]*\)| contracts?$", re.I)
 _LABEL = re.compile(r"\*\*([^*]{1,40}?):?\*\*:?")
 
 
@@ -44,7 +48,7 @@ class _Topic(Enum):
 
 _TOPICS = {
     "cop(y|ywriting)": _Topic.COPY,
-    "states?": _Topic.STATES,
+    "states|state$": _Topic.STATES,
     "interactions?|behaviou?rs?|flows?|accessibility|responsive|direction": _Topic.BEHAVIOUR,
 }
 
@@ -72,42 +76,39 @@ def read_design(artifact: Artifact) -> list[Finding]:
 
 
 def _candidates(record: Record) -> Iterator[tuple[_Topic, str, Record]]:
-    name = _name(record.heading)
-    topic = _topic(" ".join(record.trail[1:] or record.trail))
-    is_tokens = bool(_TOKENS.search(" ".join(record.trail[1:] or record.trail)))
+    headings = " ".join(record.trail[1:] or record.trail)
+    topic = _Topic.TOKENS if _TOKENS.search(headings) else _topic(headings)
+    has_table = any(block.cells for block in record.blocks)
     label = ""
-    for is_table, blocks in groupby(read_blocks(record), lambda block: bool(block.cells)):
+    for is_table, run in groupby(record.blocks, lambda block: bool(block.cells)):
+        blocks = list(run)
         if is_table:
-            rows = list(blocks)
-            own = (
-                _Topic.TOKENS
-                if is_tokens
-                else _topic(f"{label} {next(iter(rows[0].cells))}", topic)
-            )
-            place = replace(rows[0].record, body="\n".join(row.record.body for row in rows))
-            for listed in _lists([_row(row, own) for row in rows]):
-                yield own, f"{name} {label}".strip() + f": {listed}", place
+            own = _topic(f"{label} {next(iter(blocks[0].cells))}", topic)
+            for listed in _lists([_row(row, own) for row in blocks]):
+                yield own, _named(record, label, listed), record.narrowed(*blocks)
             continue
         for block in blocks:
             text = block.text
             if not block.is_item and (bold := _LABEL.match(text)):
                 label, text = bold[1].lower(), text[bold.end() :]
-            sentence = opening(tidied(text), 0).rstrip(".:")
-            is_lead_in = text.endswith(":") and len(sentence) < 50
-            if is_lead_in or _NOTHING.match(sentence) or len(sentence) > _SENTENCE_CHARS:
-                continue
-            if _COLOUR.search(sentence):
-                yield _Topic.COLOURS, f"{name}: {sentence}", block.record
-            elif is_tokens:
-                if _MEASURE.search(sentence):
-                    own = _Topic.OTHER if "|" in record.body else _Topic.TOKENS
-                    yield own, f"{name}: {sentence}", block.record
-            elif topic is not _Topic.COPY or block.is_item:
-                yield (
-                    _topic(label, topic),
-                    f"{name} {label}".strip() + f": {sentence}",
-                    block.record,
-                )
+            sentence = sentences(cleaned(text))[0].rstrip(".")
+            if kept := _worth(sentence, _topic(label, topic), has_table=has_table):
+                yield kept, _named(record, label, sentence.rstrip(":")), record.narrowed(block)
+
+
+def _worth(sentence: str, topic: _Topic, *, has_table: bool) -> _Topic | None:
+    """The queue that a sentence joins, if any. Beside a table, prose is mostly commentary."""
+    if (
+        _FRAGMENT.match(sentence)
+        or _NOTHING.match(sentence)
+        or len(sentence) not in _SENTENCE_CHARS
+    ):
+        return None
+    if _COLOUR.search(sentence):
+        return _Topic.COLOURS
+    if topic is _Topic.TOKENS and not _MEASURE.search(sentence):
+        return None
+    return _Topic.OTHER if has_table and topic in (_Topic.TOKENS, _Topic.COPY) else topic
 
 
 def _topic(words: str, default: _Topic = _Topic.OTHER) -> _Topic:
@@ -115,15 +116,13 @@ def _topic(words: str, default: _Topic = _Topic.OTHER) -> _Topic:
     return next(found, default)
 
 
-def _name(heading: str) -> str:
-    """Without its number, the word "Contract", or a reference in brackets."""
-    return re.sub(
-        r"^(?:screen )?[\d.]+:? | ?\([^()]*\)| contracts?$", "", tidied(heading), flags=re.I
-    )
+def _named(record: Record, label: str, text: str) -> str:
+    name = _HEADING_CLUTTER.sub("", cleaned(record.heading))
+    return f"{name} {label}".strip() + f": {text}"
 
 
 def _row(row: Block, topic: _Topic) -> str:
-    name, *cells = map(tidied, row.cells.values())
+    name, *cells = map(cleaned, row.cells.values())
     columns = list(row.cells)[1:]
     values = [
         cell

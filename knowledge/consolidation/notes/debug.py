@@ -61,9 +61,13 @@ def _stated(
     for record in records:
         is_form = {*CAUSE, *FIX} & record.fields.keys()
         below_title = replace(record, trail=record.trail[1:] or record.trail)
-        if record.level > 1 and below_title.is_under(heading) and record.body.strip():
-            if not is_form:
-                return record.body, record
+        if (
+            record.level > 1
+            and below_title.is_under(heading)
+            and record.body.strip()
+            and not is_form
+        ):
+            return record.body, record
     return "", None
 
 

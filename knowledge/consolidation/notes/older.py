@@ -1,11 +1,12 @@
-"""Absorbs a DECISIONS.md or LEARNINGS.md. Someone has curated it already, so nothing is cut short."""
+"""Absorbs a DECISIONS.md or LEARNINGS.md. It is curated already, so nothing is cut short."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from knowledge.consolidation.contract import Artifact, Finding, Kind
-from knowledge.consolidation.notes.blocks import Block, read_blocks
+from knowledge.consolidation.extraction.blocks import Block
+from knowledge.consolidation.extraction.wording import split_reason, split_title
 from knowledge.consolidation.notes.pitfalls import MAX_TITLE_CHARS, ended, tidied
 from knowledge.consolidation.notes.records import Record, found_in, read_records
 from knowledge.subsystems.entries import Entry, Section
@@ -27,7 +28,7 @@ _NUMBER = re.compile(
     r"^(?:\[?\d{4}-\d\d-\d\d\]?|[a-z]{1,8}[- ]?\d{1,4}|\d{1,4})(?:[.:)]| [—–-]) ", re.I
 )
 _BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*[\s:—–-]*(.*)")
-_BECAUSE = re.compile(r"`[^`]*`|(?P<joint> (?:—|–|--?) (?:why: )?|,? because |\. why: )", re.I)
+_BECAUSE = re.compile(r" [—–] |,? because ")
 _ABOUT_THE_FILE = re.compile(r"\W*(none\W*$|last updated|this (file|document|log)\b)", re.I)
 
 
@@ -65,7 +66,7 @@ def _section(record: Record, kind: Kind) -> Section:
 
 def _statements(record: Record) -> Iterator[tuple[Record, str, dict[str, str]]]:
     """Each with where it is, its title and its parts. A part without a label is under ""."""
-    blocks = [block for block in read_blocks(record) if not _ABOUT_THE_FILE.match(block.text)]
+    blocks = [block for block in record.blocks if not _ABOUT_THE_FILE.match(block.text)]
     title = _NUMBER.sub("", record.heading)
     labels = [_label(block) for block in blocks]
     is_form = bool(_PARTS & record.fields.keys()) and not any(
@@ -80,14 +81,14 @@ def _statements(record: Record) -> Iterator[tuple[Record, str, dict[str, str]]]:
         lead = ""
         for block in blocks:
             if block.cells:
-                yield block.record, "", block.cells
+                yield record.narrowed(block), "", block.cells
             elif block.text.endswith(":") and not block.is_item:
                 lead = block.text
             elif bold := _BOLD_LEAD.match(block.text):
-                yield block.record, _NUMBER.sub("", f"{bold[1]} "), {"": bold[2]}
+                yield record.narrowed(block), _NUMBER.sub("", f"{bold[1]} "), {"": bold[2]}
             else:
                 lead = lead if block.is_item else ""
-                yield block.record, "", {"": f"{lead} {_NUMBER.sub('', block.text)}"}
+                yield record.narrowed(block), "", {"": f"{lead} {_NUMBER.sub('', block.text)}"}
 
 
 def _label(block: Block) -> str:
@@ -111,8 +112,9 @@ def _entry(section: Section, title: str, fields: dict[str, str], source: str) ->
     text = _labelled(said)
     if section is Section.ARCHITECTURE or not text:
         return Entry(section=section, text=": ".join(filter(None, [title, text])))
-    if not title:
-        title, text = _titled(text)
+    opening, _ = split_title(text)
+    if not title and 0 < len(opening) <= MAX_TITLE_CHARS and text.startswith(opening):
+        title, text = opening, text.removeprefix(opening).lstrip(".,:;—–- ")
     return Entry(section=section, title=title, text=text)
 
 
@@ -122,15 +124,18 @@ def _decision(title: str, said: dict[str, str]) -> tuple[str, str]:
         stated = [said.pop(next(iter(said)))]
     choice = ": ".join(filter(None, [title, *stated]))
     reasons = [said.pop(name) for name in _REASON if name in said]
-    if not reasons and (joint := next((m for m in _BECAUSE.finditer(choice) if m["joint"]), None)):
-        choice, reasons = choice[: joint.start()], [choice[joint.end() :]]
+    if not reasons:
+        choice, reason = _parted(choice)
+        reasons = [reason]
     return choice, " ".join([*map(ended, reasons), _labelled(said)]) if said else " ".join(reasons)
 
 
-def _titled(text: str) -> tuple[str, str]:
-    """Its opening clause as the title, if it has a short one."""
-    lead = re.match(rf"([^`]{{4,{MAX_TITLE_CHARS}}}?)(?:[.:;]| [—–-]) (.+)", text)
-    return (lead[1], lead[2]) if lead else ("", text)
+def _parted(text: str) -> tuple[str, str]:
+    """Here even a choice of two words is whole, where in a summary it would be a fragment."""
+    choice, reason = split_reason(text)
+    if not reason and "`" not in text and (joint := _BECAUSE.search(text)):
+        return text[: joint.start()], text[joint.end() :]
+    return choice, reason
 
 
 def _labelled(said: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from knowledge.consolidation.extraction.wording import MAX_PASSAGE, cleaned, lead, sentences
 from knowledge.subsystems.entries import Entry, Section
 
 CAUSE = ("root cause", "cause")
@@ -10,22 +11,21 @@ FIX = ("fix", "fix applied", "solution", "resolution")
 
 MAX_TITLE_CHARS = 100
 _CAUSE_CHARS = 340
-_FIX_CHARS = 280
+_FIX_CHARS = 340
 
-_HASH = r"`?\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b`?"
+_HASH = r"`?\b(?=[a-f]*\d)(?=\d*[a-f])(?:[0-9a-f]{7,10}|[0-9a-f]{40})\b`?"
 _COMMIT = re.compile(
     rf" ?\((?:[\w ]{{0,20}}:? )?{_HASH}(?:, {_HASH}){{0,9}}\)"
     rf"|(?:[,;]? (?:in|by|via|at|see))?(?:[,;]? ?commits?:?)? ?(?<![\w#/.-]){_HASH}(?![/-])"
 )
 _PREAMBLE = re.compile(r"^(user reported|confirmed)\b ?[:—-] ?", re.I)
-_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<=[.!?]) (?![a-z]+ )|(?<=。)")
 _CODE_LINE = re.compile(r"^ {2,}(?:.*[;{}(\[]|[\])}]+,?|.*(?:=>|\.\.\.|\),).*)$")
 _LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d{1,3}[.)]) +")
 
 
 def pitfall(titles: Iterable[str], *, cause: str, fix: str) -> Entry | None:
     """Under the first of `titles` that is short enough to be one."""
-    cause, fix = opening(_prose(cause), _CAUSE_CHARS), opening(_prose(fix), _FIX_CHARS)
+    cause, fix = lead(_prose(cause), _CAUSE_CHARS), lead(_prose(fix), _FIX_CHARS)
     if not cause and not fix:
         return None
     names = [name for title in titles if (name := tidied(title).rstrip(".: "))]
@@ -38,17 +38,9 @@ def pitfall(titles: Iterable[str], *, cause: str, fix: str) -> Entry | None:
 
 def tidied(text: str) -> str:
     """On one line, with no emphasis and no commit hashes."""
-    text = re.sub(r"\*\*(?=\S)([^*]{1,300})\*\*", r"\1", " ".join(text.split()))
-    return _PREAMBLE.sub("", _COMMIT.sub("", text)).strip()
-
-
-def opening(text: str, limit: int) -> str:
-    """The whole sentences that fit, and always the first."""
-    first, *rest = _SENTENCE_END.split(text)
-    room = limit - len(first)
-    return " ".join(
-        [first, *(each for each in rest if (room := room - len(each) - 1) >= 0)]
-    ).strip()
+    text = _PREAMBLE.sub("", _COMMIT.sub("", " ".join(text.split())))
+    # `cleaned` reads only so far, and an older note must lose nothing.
+    return cleaned(text) if len(text) <= MAX_PASSAGE else " ".join(map(cleaned, sentences(text)))
 
 
 def ended(text: str) -> str:

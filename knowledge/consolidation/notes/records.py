@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from knowledge.consolidation.contract import Artifact, Finding, Passage
+from knowledge.consolidation.extraction.blocks import Block, read_parts
 from knowledge.consolidation.notes.fields import read_fields
 from knowledge.subsystems.entries import Entry
 
@@ -34,6 +35,15 @@ class Record:
     @cached_property
     def fields(self) -> dict[str, str]:
         return read_fields(self.body)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return [block for part in read_parts(self.body) for block in part.blocks]
+
+    def narrowed(self, *blocks: Block) -> "Record":
+        """Just those of its blocks, to cite."""
+        text = "\n".join(block.text for block in blocks)
+        return Record(self.trail, 0, self.body_line + blocks[0].line - 1, text)
 
     def is_under(self, pattern: str) -> bool:
         return any(re.match(rf"\W*(?:{pattern})\b", heading, re.I) for heading in self.trail)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from knowledge.consolidation.contract import Artifact, Finding
+from knowledge.consolidation.extraction.wording import sentences
 from knowledge.consolidation.notes.fields import first_of
-from knowledge.consolidation.notes.pitfalls import CAUSE, FIX, pitfall
+from knowledge.consolidation.notes.pitfalls import CAUSE, FIX, pitfall, tidied
 from knowledge.consolidation.notes.records import Record, found_in, paths_in, read_records
 
 _SEVERE = re.compile(r"\W*(high|major|blocker|blocking|critical)\b", re.I)
@@ -23,6 +24,7 @@ _NUMBERED = re.compile(
 )
 _ITEM = re.compile(r"^(?=[-*] (?:truth|commit|test|id|gap):)", re.M)
 _ROW = re.compile(r"^\|\W*test (\d{1,6})\b[^|\n]*\|(.*)", re.I | re.M)
+_PAPERWORK = re.compile(r"re-?tested|verified|confirmed|fixed\W*$|\d{4}-\d\d", re.I)
 _SAME_CAUSE = re.compile(r"\b(same|identical) (root )?cause\b", re.I)
 
 
@@ -36,6 +38,13 @@ class _Issue:
 
     def add(self, fields: dict[str, str]) -> None:
         self.fields = fields | {name: value for name, value in self.fields.items() if value}
+
+    @property
+    def title(self) -> str:
+        """A test is named for what should happen, which alone would not read as a trap."""
+        return (
+            f"Once failed: {self.name}" if first_of(self.fields, "result", "truth") else self.name
+        )
 
     @property
     def is_severe(self) -> bool:
@@ -66,10 +75,8 @@ def read_uat(artifact: Artifact) -> list[Finding]:
         cause = first_of(fields, *CAUSE, "reason", "description", "reported", "actual", "issue")
         if previous and _SAME_CAUSE.search(cause[:80]) and _shares_files(previous, issue):
             continue
-        outcome = re.split(r"[:—]| - ", first_of(fields, "disposition", "result"), maxsplit=1)[1:]
-        said = "".join(outcome) if "disposition" in fields or not cause else ""
-        fix = first_of(fields, *FIX) or said or _listed(fields.get("missing", ""))
-        if entry := pitfall([issue.name], cause=cause or fields.get("expected", ""), fix=fix):
+        fix = first_of(fields, *FIX) or _remedy(fields) or _listed(fields.get("missing", ""))
+        if entry := pitfall([issue.title], cause=cause or fields.get("expected", ""), fix=fix):
             paths = paths_in(first_of(fields, "artifacts", "files", "files changed"))
             findings.append(found_in(artifact, issue.record, entry, *paths))
             previous = issue
@@ -117,10 +124,20 @@ def _verdict(value: str, *, is_label_enough: bool = False, is_title: bool = Fals
     """None if it does not say. The verdict comes first; the story after it may use any word."""
     opening = " ".join(value.split())
     opening = "".join(re.findall(r"[(\[—✓✅]\W*\w+\W*$", opening)) if is_title else opening[:60]
-    opened, fixed = _STILL_OPEN.search(opening), _FIXED.search(opening)
-    if opened:
+    if _STILL_OPEN.search(opening):
         return False
-    return True if fixed or (is_label_enough and opening) else None
+    return True if _FIXED.search(opening) or (is_label_enough and opening) else None
+
+
+def _remedy(fields: dict[str, str]) -> str:
+    """What follows the verdict in `Fixed: added the commit. Retested.`"""
+    told = re.match(
+        r"(?:issue\W+)?(?:fixed|resolved)\W*[:—] (.+)",
+        tidied(first_of(fields, "disposition", "result")),
+        re.I,
+    )
+    said = sentences(told[1]) if told else []
+    return " ".join(each for each in said if not _PAPERWORK.match(each))
 
 
 def _shares_files(one: _Issue, other: _Issue) -> bool:
