@@ -51,7 +51,7 @@ def _fields(source: str, first: int) -> list[Field]:
     trail: dict[int, str] = {}
     value_indent = None
     for number, raw in enumerate(source.split("\n"), first):
-        line, indent = raw.strip(), len(raw) - len(raw.lstrip())
+        line, indent = " ".join(raw.split()), len(raw) - len(raw.lstrip())
         if not line or raw.startswith("#"):
             continue
         if value_indent is not None and indent > value_indent:

@@ -25,7 +25,7 @@ _CLUTTER = [
         (rf"^\s*{_NUMBERING}(?:(?: [a-z]+){{0,2}}:| [—–-]|\.) ", ""),
         (r"^(?:Decision|Choice|Context|Pattern): ", ""),
         (
-            r"(?:,| [—–-])? (?:as )?per (?:the )?(?:plan|\w+\.md)(?: (?:decision|spec)\w*)?\b(?=\.?$)",
+            r"(?:,| [—–-])? (?:as )?per (?:plan|\w+\.md)(?: (?:decision|spec)\w*)?(?=\.?$)",
             "",
         ),
         (rf"^{_IDS} (?=\S)", ""),
