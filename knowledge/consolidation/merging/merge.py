@@ -1,10 +1,24 @@
 """Works findings into the knowledge files, as revisions that a reviewer can judge."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
-from knowledge.consolidation.contract import Finding, Outcome, Revision, Vocabulary
-from knowledge.subsystems.entries import Section, subsystem_name
-from knowledge.subsystems.reading import read_entries
+from knowledge.consolidation.contract import MAX_SUBSYSTEMS, Finding, Outcome, Revision, Vocabulary
+from knowledge.consolidation.merging.facets import facets
+from knowledge.consolidation.merging.index import Item, Known, New
+from knowledge.consolidation.merging.reconciling import News, Reconciliation
+from knowledge.consolidation.merging.routing import Router
+from knowledge.consolidation.merging.scanning import scan_entries
+from knowledge.consolidation.merging.settling import settled
+from knowledge.consolidation.merging.summarising import summary_line
+from knowledge.consolidation.merging.vocabulary import new_names, resolved
+from knowledge.subsystems.entries import Entry, Section, subsystem_name
+from knowledge.subsystems.reading import read_layout
+
+# People also list patterns, addresses and symbols, which `exists` cannot vouch for.
+_PLAIN_PATH = re.compile(r"(?![/~])(?!.*\.\.)(?=.*[./])[^\s*?{}<>:#$,]+(?<!\))")
 
 
 def merge(
@@ -15,23 +29,153 @@ def merge(
     values: Sequence[str] = (),
     exists: Callable[[str], bool],
 ) -> Outcome:
-    seen = {entry for text in texts.values() for entry in read_entries(text)}
-    revisions: list[Revision] = []
-    for finding in findings:
-        entry = finding.entry
-        if entry in seen or (entry.section is Section.KEY_FILES and not exists(entry.title)):
-            continue
-        seen.add(entry)
-        name = subsystem_name(finding.subsystem or next(iter(finding.hints), "")) or "general"
-        revisions.append(
-            Revision(
-                id=len(revisions) + 1,
-                subsystem=name,
-                after=entry,
-                reason=f"New in {finding.source}.",
-                passage=finding.passage,
-            )
+    """`values` are the `subsystem` values of the project's other summaries."""
+    exists = cache(exists)
+    known = [Known(entry, name) for name in sorted(texts) for entry in scan_entries(texts[name])]
+    new = settled(
+        finding
+        for finding in findings
+        if finding.entry.section is not Section.KEY_FILES or exists(finding.entry.title)
+    )
+    reconciliation = Reconciliation(known, new)
+    configured = [name for name in dict.fromkeys(map(subsystem_name, configured)) if name]
+    names = [*dict.fromkeys([*configured, *sorted(texts)])]
+    revisions = [*_departed_files(known, reconciliation, exists)]
+    if reconciliation.news:
+        candidates = _candidates(reconciliation.news, known, names, values, bool(configured))
+        homes = _homes(reconciliation.news, Router(candidates, known, new), candidates, known)
+        names = [name for name in candidates if name in names or name in homes.values()]
+        revisions += [each for news in reconciliation.news for each in _revisions(news, homes)]
+        revisions += facets(revisions, sorted({*texts, *homes.values()}))
+        revisions += _left_out(reconciliation, homes)
+    for number, revision in enumerate(revisions, start=1):
+        revision.id = number
+    return Outcome(
+        vocabulary=Vocabulary(
+            names=names, aliases=_aliases(findings, names), is_proposed=names != configured
+        ),
+        revisions=revisions,
+        summaries=_summaries(revisions, known, texts),
+    )
+
+
+def _candidates(
+    news: list[News], known: list[Known], names: list[str], values: Sequence[str], is_set: bool
+) -> list[str]:
+    findings = [each.new.finding for each in news if not each.outdated]
+    names = [*names]
+    for name in (subsystem_name(finding.subsystem) for finding in findings):
+        if name and name not in names and len(names) < MAX_SUBSYSTEMS:
+            names.append(name)
+    return names + new_names(
+        [finding for finding in findings if subsystem_name(finding.subsystem) not in names],
+        known=names,
+        key_files=frozenset(item.key for item in known if item.is_file),
+        values=values,
+        is_configured=is_set,
+    )
+
+
+def _homes(
+    news: list[News], router: Router, names: list[str], known: list[Known]
+) -> dict[Item, str]:
+    homes: dict[Item, str] = {}
+    for each in news:
+        if (chosen := subsystem_name(each.new.finding.subsystem)) in names:
+            homes[each.new] = chosen
+        elif old := each.predecessor or each.new.rival:
+            homes.update({each.new: old.subsystem} if isinstance(old, Known) else {})
+    free = [each.new for each in news if each.new not in homes]
+    followers = {new: new.rival for new in free if new.rival and new.rival in free}
+    filled = {*homes.values(), *(item.subsystem for item in known)}
+    homes.update(router.route([new for new in free if new not in followers], filled=filled).items())
+    for new, rival in followers.items():  # The reviewer decides between two in one file.
+        homes[new] = homes[rival]
+    return homes
+
+
+def _revisions(news: News, homes: Mapping[Item, str]) -> Iterator[Revision]:
+    new, home, passage = news.new, homes[news.new], news.new.finding.passage
+    reasons = {old: why.format(source=new.finding.source) for old, why in news.outdated.items()}
+    old = news.predecessor if news.predecessor and news.predecessor.subsystem == home else None
+    rival = new.rival
+    if rival and (rival.subsystem if isinstance(rival, Known) else homes.get(rival)) != home:
+        rival = None
+    reason = f"{reasons.pop(old)}." if old else f"New in {new.finding.source}."
+    if rival:
+        reason += " It may supersede a similar entry, so both are kept."
+    yield Revision(
+        id=0,
+        subsystem=home,
+        before=old.entry if old else None,
+        after=new.entry,
+        reason=reason,
+        passage=passage,
+        rival=rival.entry if rival else None,
+    )
+    for other, why in reasons.items():
+        reason = f"{why}: “{new.entry.text}”."
+        yield Revision(
+            id=0, subsystem=other.subsystem, before=other.entry, reason=reason, passage=passage
         )
-    names = [*dict.fromkeys([*configured, *texts, *(each.subsystem for each in revisions)])]
-    vocabulary = Vocabulary(names=names, is_proposed=names != [*configured])
-    return Outcome(vocabulary=vocabulary, revisions=revisions, summaries={})
+
+
+def _left_out(reconciliation: Reconciliation, homes: Mapping[Item, str]) -> Iterator[Revision]:
+    """What was overturned before it reached a file is shown as dropped, so it can be kept."""
+    losers: list[tuple[New, Item, str]] = [
+        (new, old, old.subsystem) for new, old in reconciliation.outranked.items()
+    ]
+    for news in reconciliation.news:
+        shown = {old.key for old in news.outdated}
+        unseen = [old for old in news.new.overturned if old.key not in shown]
+        losers += [(old, news.new, homes[news.new]) for old in unseen]
+    for loser, later, home in losers:
+        yield Revision(
+            id=0,
+            subsystem=home,
+            after=loser.entry,
+            reason=f"Overturned later by “{later.entry.text}”.",
+            passage=loser.finding.passage,
+            is_dropped=True,
+        )
+
+
+def _departed_files(
+    known: list[Known], reconciliation: Reconciliation, exists: Callable[[str], bool]
+) -> Iterator[Revision]:
+    outdated = {old for news in reconciliation.news for old in news.outdated}
+    for item in known:
+        is_checkable = item.is_file and item not in outdated and _PLAIN_PATH.fullmatch(item.key)
+        if is_checkable and not exists(item.entry.title):
+            reason = "The file is no longer in the workspace."
+            yield Revision(id=0, subsystem=item.subsystem, before=item.entry, reason=reason)
+
+
+def _aliases(findings: Sequence[Finding], names: list[str]) -> dict[str, list[str]]:
+    aliases = defaultdict(list)
+    for hint in dict.fromkeys(hint for finding in findings for hint in finding.hints):
+        for name in resolved([hint], names):
+            if hint != name:
+                aliases[name].append(hint)
+    return dict(aliases)
+
+
+def _summaries(
+    revisions: list[Revision], known: list[Known], texts: Mapping[str, str]
+) -> dict[str, str]:
+    kept = [revision for revision in revisions if not revision.is_dropped]
+    summaries = {}
+    for name in dict.fromkeys(revision.subsystem for revision in kept):
+        gone = {each.before for each in kept if each.subsystem == name and each.before}
+        line = read_layout(texts.get(name, "").partition("\n## ")[0]).summary
+        if line and not any(_quotes(line, entry) for entry in gone):
+            continue
+        entries = [old.entry for old in known if old.subsystem == name and old.entry not in gone]
+        entries += [each.after for each in kept if each.subsystem == name and each.after]
+        summaries[name] = summary_line(name, entries)
+    return summaries
+
+
+def _quotes(line: str, entry: Entry) -> bool:
+    """Is the entry one of the statements in a line that `summary_line` wrote?"""
+    return bool(re.search(rf"[:;] {re.escape(entry.text.rstrip('.'))}[;.]", line))
