@@ -35,4 +35,5 @@ app.conf.beat_schedule = {
     "sweep team events": every(3, "learning.retrospectives.tasks.sweep_team_events"),
     "sweep periods": every(60, "learning.retrospectives.tasks.sweep_periods"),
     "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
+    "propose ready phases": every(60, "knowledge.consolidation.tasks.propose_ready_phases"),
 }

@@ -23,6 +23,7 @@ project_api = [
     path("", include("core.review.api")),
     path("", include("core.search.api")),
     path("", include("knowledge.capture.api")),
+    path("", include("knowledge.consolidation.api")),
     path("", include("knowledge.subsystems.api")),
     path("", include("learning.errors.api")),
     path("", include("learning.retrospectives.api")),
