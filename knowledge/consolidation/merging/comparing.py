@@ -90,7 +90,12 @@ def _turned_down(earlier: Claim, later: Claim) -> Conflict | None:
     )
     if is_plain:
         return Conflict.TURNED_DOWN
-    return Conflict.POSSIBLE if len(rest & later.said) >= 2 or rejected == earlier.lead else None
+    is_close = len(rest & later.said) >= 2 and share(earlier.lead, later.said) > 0.8
+    return (
+        Conflict.POSSIBLE
+        if is_close or (rejected <= earlier.lead and len(earlier.lead) < 4)
+        else None
+    )
 
 
 def _same_purpose(earlier: Claim, later: Claim) -> bool:

@@ -1,5 +1,6 @@
 """Tells a subsystem of the few entries in other files that bear on it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -9,8 +10,10 @@ from knowledge.consolidation.merging.words import CROSS_REFERENCE, parts_of
 from knowledge.subsystems.entries import Entry, Section
 
 MAX_SHARE_OF_TEXT = 0.03
-MAX_PER_PAIR = 2
+MAX_PER_PAIR = 1
 MIN_WORDS = 5  # Fewer make no sense away from their file.
+
+_CODE = re.compile(r"`[^`]*`|(?<!\S)\S*[/_.]\w\S*")  # A folder in a path is no mention.
 
 
 def facets(revisions: Sequence[Revision], names: Collection[str]) -> list[Revision]:
@@ -21,7 +24,7 @@ def facets(revisions: Sequence[Revision], names: Collection[str]) -> list[Revisi
     for revision, entry in sorted(added, key=lambda pair: len(pair[1].text)):
         if revision.rival or not _can_stand_alone(entry):
             continue
-        home, parts = revision.subsystem, parts_of(entry.text)
+        home, parts = revision.subsystem, parts_of(_CODE.sub(" ", entry.text))
         text = f"{entry.text.rstrip('.')} (see {home} subsystem)"
         for name in names:
             is_wanted = name != home and pairs[home, name] < MAX_PER_PAIR and len(text) <= budget

@@ -40,6 +40,7 @@ FAMILIES = (
         "infra infrastructure ci cd devops deploy deployment ops build tooling",
         "docker kubernetes terraform helm container nginx release",
     ),
+    _family("backend server", ""),
     _family("payments payment billing", "stripe invoice checkout subscription refund charge"),
     _family("notifications notification alerts", "email sms push smtp"),
     _family("jobs workers worker queue", "celery cron retry background"),

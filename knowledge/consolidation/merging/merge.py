@@ -55,7 +55,7 @@ def merge(
             names=names, aliases=_aliases(findings, names), is_proposed=names != configured
         ),
         revisions=revisions,
-        summaries=_summaries(revisions, known, texts),
+        summaries=_summaries(revisions, known, texts, findings),
     )
 
 
@@ -161,7 +161,10 @@ def _aliases(findings: Sequence[Finding], names: list[str]) -> dict[str, list[st
 
 
 def _summaries(
-    revisions: list[Revision], known: list[Known], texts: Mapping[str, str]
+    revisions: list[Revision],
+    known: list[Known],
+    texts: Mapping[str, str],
+    findings: Sequence[Finding],
 ) -> dict[str, str]:
     kept = [revision for revision in revisions if not revision.is_dropped]
     summaries = {}
@@ -172,7 +175,9 @@ def _summaries(
             continue
         entries = [old.entry for old in known if old.subsystem == name and old.entry not in gone]
         entries += [each.after for each in kept if each.subsystem == name and each.after]
-        summaries[name] = summary_line(name, entries)
+        own = {*entries}
+        topics = [topic for each in findings if each.entry in own for topic in each.topics]
+        summaries[name] = summary_line(name, entries, topics)
     return summaries
 
 

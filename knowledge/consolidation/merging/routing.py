@@ -92,6 +92,8 @@ class Router:
 
     def _is_stray(self, name: str, items: list[New]) -> bool:
         is_asked_for = any(name in self._hinted[item] for item in items)
+        if family := family_of(name):
+            is_asked_for |= all(family.cues & item.terms for item in items)
         if is_asked_for and len(self._hinted) < SMALL_BATCH:
             return False
         fewest = 2 if is_asked_for else MIN_ENTRIES_OF_A_FILE

@@ -2,59 +2,56 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
+from knowledge.consolidation.merging.claims import claim_of
+from knowledge.consolidation.merging.vocabulary import names_in
 from knowledge.consolidation.merging.words import CROSS_REFERENCE, likeness, terms_of
 from knowledge.subsystems.entries import Entry, Section
 
-TOPICS = 3
+TOPICS = 4
 MAX_APPROACH_LENGTH = 130
 
-_WORD = re.compile(r"[^\W\d_]{3,}")
-_PHRASE_BREAK = re.compile(r"`[^`]*`|\S*[\d_/.=]\w\S*|[^\w -]| - |\b\w{1,2}\b")
+_TAG = re.compile(r"[a-z][a-z-]+")
+_DETAIL = re.compile(r"[`_=(:/]|\d|\b(?:tests?|updated|added|check|fixed)\b", re.I)
 
 
-def summary_line(name: str, entries: Sequence[Entry]) -> str:
+def summary_line(name: str, entries: Sequence[Entry], topics: Iterable[str]) -> str:
     own = [entry for entry in entries if not CROSS_REFERENCE.search(entry.text)] or entries
-    topics = _listed(_topics(own)) or name.replace("-", " ")
-    line = ": ".join(filter(None, [topics, "; ".join(_approach(own))]))
-    return f"{line[0].upper()}{line[1:]}."
+    line = f"Covers {_listed(_main_topics(name, own, topics)) or name.replace('-', ' ')}"
+    return ": ".join(filter(None, [line, "; ".join(_approach(own))])) + "."
 
 
-def _topics(entries: Sequence[Entry]) -> list[str]:
-    """The pairs of words that most entries use."""
-    spellings: dict[frozenset[str], str] = {}
-    counts: Counter[frozenset[str]] = Counter()
-    for entry in entries:
-        phrases = _PHRASE_BREAK.split(f"{entry.title}; {entry.text}")
-        pairs = [" ".join(pair) for each in phrases for pair in pairwise(_WORD.findall(each))]
-        for terms, pair in {terms_of(pair): pair for pair in pairs}.items():
-            if len(terms) == 2:
-                counts[terms] += 1
-                spellings[terms] = max(pair, spellings.get(terms, ""))  # Lower case if it occurs.
-    chosen: list[frozenset[str]] = []
-    for terms, count in counts.most_common():
-        if count > 1 and len(chosen) < TOPICS and not any(terms & other for other in chosen):
-            chosen.append(terms)
-    return [spellings[terms] for terms in chosen]
+def _main_topics(name: str, entries: Sequence[Entry], topics: Iterable[str]) -> list[str]:
+    """The tags that most entries bear out. One of two words says more than one of one."""
+    said = [terms_of(entry.words) for entry in entries]
+    tags = {
+        tag: terms_of(tag) for tag in sorted({*topics}) if _TAG.fullmatch(tag) and names_in(tag)
+    }
+    weights = {tag: sum(terms <= each for each in said) * len(terms) for tag, terms in tags.items()}
+    chosen: list[str] = []
+    for tag in sorted(tags, key=weights.__getitem__, reverse=True):
+        is_new = tag != name and not any(tags[tag] & tags[other] for other in chosen)
+        if weights[tag] > 1 and is_new:
+            chosen.append(tag)
+    return [tag.replace("-", " ") for tag in chosen[:TOPICS]]
 
 
 def _approach(entries: Sequence[Entry]) -> list[str]:
-    """The short statements that have most in common with the rest."""
+    """Short choices, in plain words, that have most in common with the rest."""
     uses = Counter(chain.from_iterable(terms_of(entry.words) for entry in entries))
 
-    def centrality(text: str) -> float:
-        terms = terms_of(text)
-        return float(sum(uses[term] ** 0.5 for term in sorted(terms)) / (len(terms) + 3))
+    def merit(entry: Entry) -> float:
+        claim = claim_of(entry)
+        centrality = sum(uses[term] ** 0.5 for term in sorted(claim.said)) / (len(claim.said) + 3)
+        choice = 1 + 0.4 * bool(claim.rejected) + 0.2 * bool(claim.scope)
+        return float(centrality * choice / (1 + 0.3 * len(_DETAIL.findall(entry.text))))
 
-    statements = [
-        entry.text.rstrip(".")
-        for entry in entries
-        if entry.section in (Section.DECISIONS, Section.ARCHITECTURE) and entry.text
-    ]
+    sections = (Section.DECISIONS, Section.ARCHITECTURE)
+    statements = [entry for entry in entries if entry.section in sections and entry.text]
     chosen: list[str] = []
-    for text in sorted(statements, key=centrality, reverse=True):
+    for text in (entry.text.rstrip(".") for entry in sorted(statements, key=merit, reverse=True)):
         is_new = all(likeness(terms_of(text), terms_of(other)) < 0.25 for other in chosen)
         if is_new and len(text) + sum(map(len, chosen)) <= MAX_APPROACH_LENGTH:
             chosen.append(text)

@@ -76,7 +76,7 @@ def new_names(
     for name, group in wanted.items():
         uses[name] = len({finding.passage.path for finding in group})
         uses[name] += sum(count for other, count in elsewhere.items() if synonym(other, [name]))
-    limit = NEW_NAMES_PER_PHASE * len({finding.source for finding in findings})
+    limit = NEW_NAMES_PER_PHASE * len({finding.source for finding in findings}) + (not known)
     chosen: list[str] = []
     for name in sorted(wanted, key=lambda n: (_is_activity(n), -uses[n], -len(wanted[n]), n)):
         count = len(known) + len(chosen)
