@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from knowledge.consolidation.contract import Artifact, Finding, Kind
 from knowledge.consolidation.extraction.blocks import Block
-from knowledge.consolidation.extraction.wording import split_reason, split_title
-from knowledge.consolidation.notes.pitfalls import MAX_TITLE_CHARS, ended, tidied
+from knowledge.consolidation.extraction.wording import sentences, split_reason, split_title
+from knowledge.consolidation.notes.pitfalls import MAX_TITLE_CHARS, ended, prose, tidied
 from knowledge.consolidation.notes.records import Record, found_in, read_records
 from knowledge.subsystems.entries import Entry, Section
 
@@ -18,6 +19,7 @@ _PARTS = {*_CHOICE, *_REASON, *_LESSON, "status", "context", "consequences", "al
 _PARTS |= {"alternatives considered", "fix", "solution", "root cause", "symptom", "prevention"}
 _BOOKKEEPING = {"#", "id", "no", "date", "when", "status", "phase", "source", "author", "deciders"}
 _BOOKKEEPING |= {"made by", "last updated", "updated", "tags", "commit"}
+_MIN_CHOICE_WORDS = 2  # A shorter heading only names the topic.
 _SECTIONS = {
     "decisions?": Section.DECISIONS,
     "patterns|architecture|conventions": Section.ARCHITECTURE,
@@ -29,12 +31,13 @@ _NUMBER = re.compile(
 )
 _BOLD_LEAD = re.compile(r"\*\*([^*]{1,200})\*\*[\s:—–-]*(.*)")
 _BECAUSE = re.compile(r" [—–] |,? because ")
+_FENCE = re.compile(r"^([ \t]*)```\w*\n([^`]{1,400})```", re.M)
 _ABOUT_THE_FILE = re.compile(r"\W*(none\W*$|last updated|this (file|document|log)\b)", re.I)
 
 
 def read_older(artifact: Artifact) -> list[Finding]:
     findings = []
-    for record in _whole_records(read_records(artifact.text)[1]):
+    for record in _whole_records(read_records(_FENCE.sub(_inline, artifact.text))[1]):
         if record.is_under("superseded|rejected decisions|table of contents|contents|template"):
             continue
         section = _section(record, artifact.kind)
@@ -42,6 +45,12 @@ def read_older(artifact: Artifact) -> list[Finding]:
             if entry := _entry(section, title, fields, artifact.source):
                 findings.append(found_in(artifact, place, entry, *record.trail[1:] or record.trail))
     return findings
+
+
+def _inline(fence: re.Match[str]) -> str:
+    """A short snippet as inline code, on as many lines as it took."""
+    code = "; ".join(line.strip().rstrip(";") for line in fence[2].split("\n") if line.strip())
+    return f"{fence[1]}`{code}`" + "\n" * fence[0].count("\n")
 
 
 def _whole_records(records: list[Record]) -> list[Record]:
@@ -69,17 +78,16 @@ def _statements(record: Record) -> Iterator[tuple[Record, str, dict[str, str]]]:
     blocks = [block for block in record.blocks if not _ABOUT_THE_FILE.match(block.text)]
     title = _NUMBER.sub("", record.heading)
     labels = [_label(block) for block in blocks]
-    is_form = bool(_PARTS & record.fields.keys()) and not any(
-        labels.count(part) > 1 for part in _PARTS
-    )
-    if is_form and (_PARTS | _BOOKKEEPING) & {*labels}:
-        lead = blocks[0].text if labels[0] not in record.fields else ""
-        yield record, title, {"": lead} | record.fields
+    before = list(takewhile(lambda block: _label(block) not in record.fields, blocks))
+    parts = [label for label in labels if label in _PARTS]
+    is_list = any(block.is_item or block.cells for block in before) or len(parts) > len({*parts})
+    if _PARTS & record.fields.keys() and len(before) < len(blocks) and not is_list:
+        yield record, title, {"": " ".join(block.text for block in before)} | record.fields
     elif record.level > 1 and blocks and not any(each.is_item or each.cells for each in blocks):
-        yield record, title, {"": " ".join(ended(block.text) for block in blocks)}
+        yield record, title, {"": "\n\n".join(block.text for block in blocks)}
     else:
         lead = ""
-        for block in blocks:
+        for block in _with_reasons(blocks):
             if block.cells:
                 yield record.narrowed(block), "", block.cells
             elif block.text.endswith(":") and not block.is_item:
@@ -91,6 +99,17 @@ def _statements(record: Record) -> Iterator[tuple[Record, str, dict[str, str]]]:
                 yield record.narrowed(block), "", {"": f"{lead} {_NUMBER.sub('', block.text)}"}
 
 
+def _with_reasons(blocks: list[Block]) -> list[Block]:
+    """A `Why:` line belongs to the statement before it."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and _label(block) in _REASON and not joined[-1].cells:
+            joined[-1] = replace(joined[-1], text=f"{ended(joined[-1].text)} {block.text}")
+        else:
+            joined.append(block)
+    return joined
+
+
 def _label(block: Block) -> str:
     return block.text.partition(":")[0].strip("* ").lower()
 
@@ -98,7 +117,7 @@ def _label(block: Block) -> str:
 def _entry(section: Section, title: str, fields: dict[str, str], source: str) -> Entry | None:
     if _RETIRED.match(fields.get("status", "")):
         return None
-    said = {name: tidied(value) for name, value in fields.items() if name not in _BOOKKEEPING}
+    said = {name: prose(value) for name, value in fields.items() if name not in _BOOKKEEPING}
     said = {name: value for name, value in said.items() if re.search(r"\w", value)}
     title = tidied(title).rstrip(".: ")
     if not said and not title:
@@ -122,6 +141,10 @@ def _decision(title: str, said: dict[str, str]) -> tuple[str, str]:
     stated = [said.pop(name) for name in _CHOICE if name in said]
     if not stated and not title:
         stated = [said.pop(next(iter(said)))]
+    elif not stated and said.get("") and len(title.split()) < _MIN_CHOICE_WORDS:
+        first, *rest = sentences(said.pop(""))
+        stated = [first.rstrip(".")]
+        said |= {"": " ".join(rest)} if rest else {}
     choice = ": ".join(filter(None, [title, *stated]))
     reasons = [said.pop(name) for name in _REASON if name in said]
     if not reasons:

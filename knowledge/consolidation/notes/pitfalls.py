@@ -25,7 +25,7 @@ _LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d{1,3}[.)]) +")
 
 def pitfall(titles: Iterable[str], *, cause: str, fix: str) -> Entry | None:
     """Under the first of `titles` that is short enough to be one."""
-    cause, fix = lead(_prose(cause), _CAUSE_CHARS), lead(_prose(fix), _FIX_CHARS)
+    cause, fix = lead(prose(cause), _CAUSE_CHARS), lead(prose(fix), _FIX_CHARS)
     if not cause and not fix:
         return None
     names = [name for title in titles if (name := tidied(title).rstrip(".: "))]
@@ -47,7 +47,7 @@ def ended(text: str) -> str:
     return text if not text or text.endswith((*".!?。",)) else f"{text.rstrip(':;, ')}."
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """Without the code that it quotes at length; a list's items become clauses."""
     text = re.sub(r"(?ms)^[ \t]*```.*?^[ \t]*```", "", text)
     kept, was_code = "", False
@@ -57,7 +57,9 @@ def _prose(text: str) -> str:
         elif _LIST_MARK.match(line):
             kept += ("" if not kept or kept.endswith((".", ":")) else ";") + " "
             kept += _LIST_MARK.sub("", line).strip()
-        elif line.strip():
+        elif not line.strip():
+            kept = kept if kept.endswith(":") else ended(kept)
+        else:
             kept += f"{'.' if was_code and line.strip()[0].isupper() else ''} {line.strip()}"
         was_code = is_code
     return tidied(kept)

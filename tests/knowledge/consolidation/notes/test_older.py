@@ -15,6 +15,7 @@ def read(text, kind=Kind.DECISIONS):
     "text",
     [
         "| # | Decision | Rationale | When |\n|-|-|-|-|\n| 1 | Use jose | It is maintained | May |",
+        "## Auth\n\n- Use jose\n- **Why:** It is maintained\n",
         "## Auth\n\n- Use jose — It is maintained\n",
         "## ADR-001: Use jose\n\n**Status:** Accepted\n**Rationale:** It is maintained\n",
         "## ADR 1: Tokens\n\n### Status\n\nAccepted\n\n### Decision\n\nUse jose\n\n"
@@ -102,3 +103,17 @@ def test_whatever_a_note_holds_its_entries_say_something_and_cite_one_of_its_lin
     for finding in read(text, kind):
         assert finding.entry.words
         assert 1 <= finding.passage.line <= text.count("\n") + 1
+
+
+@pytest.mark.parametrize("kind", [Kind.DECISIONS, Kind.LEARNINGS])
+def test_prose_bullets_labels_and_snippets_under_one_heading_all_survive(kind):
+    text = (
+        "## Database\n\nPostgres 15 is pinned.\n\n"
+        "- Keep the pool at 10\n- **Why:** PgBouncer breaks\n\n"
+        "## Build\n\nRun this first:\n\n```sh\nexport A=1\nmake all\n```\n"
+    )
+
+    kept = " ".join(finding.entry.words for finding in read(text, kind))
+
+    for fact in ["Postgres 15", "pool at 10", "PgBouncer breaks", "`export A=1; make all`"]:
+        assert fact in kept
