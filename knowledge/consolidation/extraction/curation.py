@@ -16,6 +16,7 @@ from knowledge.subsystems.entries import Entry, Section
 MAX_CANDIDATES = 1000  # Of one phase. Each is compared with all that are kept.
 _MIN_WORTH = 25
 _USUAL_SIZE = 170
+_MIN_EXPLANATION = 62
 
 _SIGNALS = [
     (re.compile(pattern, re.IGNORECASE), factor)
@@ -58,6 +59,8 @@ def _worth(candidate: Candidate) -> float:
     entry, worth = candidate.finding.entry, candidate.worth
     if entry.section is Section.KEY_FILES:
         return worth
+    if entry.section is Section.ARCHITECTURE and len(entry.text) < _MIN_EXPLANATION:
+        worth *= 0.6  # It names a pattern without saying where it applies.
     for signal, factor in _SIGNALS:
         worth *= factor if signal.search(entry.words) else 1
     return float(worth * min(1.05, _USUAL_SIZE / size(entry)) ** 0.2)

@@ -14,10 +14,10 @@ from knowledge.consolidation.notes.reading import read_note
 
 # How much of an artifact's length its phase may spend. Research is mostly examples and sources.
 SHARES = {
-    Kind.CONTEXT: 0.13,
-    Kind.DESIGN: 0.13,
-    Kind.RESEARCH: 0.115,
-    Kind.SUMMARY: 0.13,
+    Kind.CONTEXT: 0.128,
+    Kind.DESIGN: 0.128,
+    Kind.RESEARCH: 0.11,
+    Kind.SUMMARY: 0.128,
     Kind.QUICK: 0.1,
 }
 # Short artifacts have little padding to lose.

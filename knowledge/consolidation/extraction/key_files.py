@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from knowledge.consolidation.extraction.blocks import Part
 from knowledge.consolidation.extraction.candidates import Collector, Worth
 from knowledge.consolidation.extraction.fields import Field
-from knowledge.consolidation.extraction.wording import cleaned, first_clause
+from knowledge.consolidation.extraction.wording import cleaned, first_clause, says_nothing
 from knowledge.subsystems.entries import Entry, Section
 
 MAX_FILES = 200  # Of one summary.
@@ -22,6 +22,8 @@ _INCIDENTAL = re.compile(
     r"|(?:^|/)(?:\.gitignore|package\.json|CHANGELOG\.md)$"
 )
 _FILE_KEYS = {"key-files", "files-created", "files-modified", "files-changed"}
+_TALLY = re.compile(r"(?:\S+ ){1,2}(?:lines|changes|edits|additions)\b.*", re.IGNORECASE)
+_MAX_PURPOSE = 110
 _LEADING = 2  # So many of a summary's files outrank its prose.
 
 
@@ -57,8 +59,7 @@ def read_key_files(
     )
     for rank, path in enumerate(paths):
         line, passage, purpose = told[path]
-        purpose = first_clause(cleaned(purpose))
-        if not 8 <= len(purpose) <= 110:
+        if not (purpose := _purpose(path, purpose)):
             if rank >= _LEADING:
                 continue
             purpose = title
@@ -66,6 +67,14 @@ def read_key_files(
         collector.add(
             line, passage, worth, Entry(section=Section.KEY_FILES, title=path, text=purpose)
         )
+
+
+def _purpose(path: str, told: str) -> str:
+    """Empty if what is told of the file does not say what it is for."""
+    clause = first_clause(cleaned(re.sub(rf"(?: at| in)? ?`{re.escape(path)}`", "", told)))
+    clause = re.sub(r" (?:that|which|with)$", "", clause)
+    is_telling = " " in clause and len(clause) <= _MAX_PURPOSE and not _TALLY.fullmatch(clause)
+    return clause if is_telling and not says_nothing(clause) else ""
 
 
 def _described(parts: Sequence[Part]) -> Iterator[tuple[str, int, str, str]]:

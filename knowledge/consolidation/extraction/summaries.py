@@ -101,7 +101,10 @@ def _read_part(part: Part, collector: Collector) -> None:
         is_known = outer.is_under("accomplish|^what|architecture|pattern|implementation|summary")
         for block in with_lists_folded(part.blocks):
             if not block.cells and not block.text.rstrip("*").endswith(":"):
-                collector.bullet(block.line, block.text, Worth.PASSING + 8 * is_known)
+                # Under a subheading it leans on that for its subject.
+                subject = f"{cleaned(part.heading)}: " if len(part.headings) > 1 else ""
+                worth = Worth.PASSING + 8 * is_known
+                collector.bullet(block.line, block.text, worth, text=subject + cleaned(block.text))
 
 
 def _member(field: Field, names: str) -> str:
@@ -109,5 +112,8 @@ def _member(field: Field, names: str) -> str:
 
 
 def _title(body: str) -> str:
+    """What the work was, from its heading or, if that is only a name, its opening line."""
     heading = re.search(r"^# (?:(?:Phase|Plan|Quick)[^:\n]{0,60}: )?(.+)", body, re.MULTILINE)
-    return first_clause(cleaned(heading[1])).removesuffix(" Summary") if heading else ""
+    title = first_clause(cleaned(heading[1])).removesuffix(" Summary") if heading else ""
+    opening = re.search(r"^\*\*(?:One-liner:)?(.+)", body, re.MULTILINE)
+    return first_clause(cleaned(opening[1])) if opening and " " not in title else title

@@ -59,7 +59,8 @@ _REASONS = [
 ]
 _NOTHING = re.compile(
     r"(?:none|n/a|nothing|tbd)\b(?! of)|no (?:\w+ ){0,2}(?:issues|deviations|decisions|problems)"
-    r"|claude.s discretion|(?:the )?plan (?:was )?(?:executed|followed)|followed (?:the )?plan",
+    r"|see |claude.s discretion"
+    r"|(?:the )?plan (?:was )?(?:executed|followed)|followed (?:the )?plan",
     re.IGNORECASE,
 )
 _MIN_CHOICE = 18
