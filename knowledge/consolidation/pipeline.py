@@ -12,6 +12,7 @@ from knowledge.consolidation.contract import Artifact, Finding, Kind
 from knowledge.consolidation.extraction.extract import extract
 from knowledge.consolidation.ledger import OPEN, absorb, absorbed, proposed_phases
 from knowledge.consolidation.model.engine import extract_with
+from knowledge.consolidation.models import Request
 from knowledge.consolidation.planning.artifacts import digest_of, read_artifacts, tree_of
 from knowledge.consolidation.planning.tree import UnknownPhase
 from knowledge.consolidation.plans import counted, plan_consolidation
@@ -32,8 +33,9 @@ NOTHING_NEW = {
 
 def draw_findings(step: Step) -> Result:
     job, workspace = step.job, step.job.project.workspace
-    mode = Mode(job.consolidation.mode)
-    selection = _select(job, mode)
+    request = Request.objects.get(job=job)
+    mode = Mode(request.mode)
+    selection = _select(job, request.phase, mode)
     reading = read_artifacts(workspace, selection.files)
     warnings = [*selection.warnings, *reading.unreadable.values()]
     findings = _findings(step, reading.artifacts, selection)
@@ -76,7 +78,7 @@ def merge_and_propose(step: Step) -> Result:
         # A worker that died after proposing, and before saying so, leaves the proposal behind.
         if Proposal.objects.filter(job=job).exists():
             return Result(plan.rationale)
-        _skip_if_proposed(job, [phase.key for phase in state.phases])
+        _skip_if_proposed(job, state.mode, [phase.key for phase in state.phases])
         if plan.changes:
             propose(plan, kind=CONSOLIDATION, project=project, job=job)
             return Result(plan.rationale)
@@ -84,8 +86,8 @@ def merge_and_propose(step: Step) -> Result:
     raise JobSkipped(NOTHING_NEW[state.mode])
 
 
-def _select(job: Job, mode: Mode) -> Selection:
-    project, asked = job.project, job.consolidation.phase
+def _select(job: Job, asked: str, mode: Mode) -> Selection:
+    project = job.project
     tree, selector = tree_of(project.workspace), Selector(project.workspace, absorbed(project))
     try:
         phases = phases_asked(tree, asked, mode)
@@ -97,13 +99,13 @@ def _select(job: Job, mode: Mode) -> Selection:
             selection = selector.for_phases(phases, tree.notes, with_uat=asked.lower() == ALL)
     except (UnknownPhase, Unconsolidated) as refusal:
         raise StepFailed(str(refusal)) from refusal
-    _skip_if_proposed(job, [phase.key for phase in selection.phases])
+    _skip_if_proposed(job, mode, [phase.key for phase in selection.phases])
     return selection
 
 
-def _skip_if_proposed(job: Job, keys: list[str]) -> None:
+def _skip_if_proposed(job: Job, mode: Mode, keys: list[str]) -> None:
     """Skips if one waiting proposal has all these phases; a wider catch-up goes ahead."""
-    waiting = proposed_phases(job.project, Mode(job.consolidation.mode), *OPEN)
+    waiting = proposed_phases(job.project, mode, *OPEN)
     proposals = {waiting.get(key) for key in keys or [""]}
     if len(proposals) == 1 and (number := proposals.pop()):
         raise JobSkipped(f"Proposal {number} already covers this, and is waiting for review.")

@@ -100,7 +100,7 @@ class Tree:
 def read_tree(paths: Iterable[str]) -> Tree:
     """`paths` are the Markdown files under `.planning`, relative to the workspace."""
     folders: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    notes = []
+    notes: list[File] = []
     for path in sorted(paths, key=_natural):
         match [part.lower() for part in PurePosixPath(path).parts[1:-1]]:
             case ["phases", _]:
