@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
 from knowledge.consolidation.contract import Outcome, Revision
-from knowledge.subsystems.reading import read_entries
+from knowledge.consolidation.merging.scanning import scan_layout
 from knowledge.subsystems.writing import rewritten
 
 
@@ -22,11 +23,12 @@ def revised_texts(texts: Mapping[str, str], outcome: Outcome) -> dict[str, str]:
 
 
 def _revised(name: str, text: str, revisions: list[Revision], summary: str | None) -> str:
-    present = set(read_entries(text))
+    read = cache(scan_layout)
+    present = set(read(text).entries)
     replaced = {old: each.after for each in revisions if (old := each.before) and old in present}
     new = [each.after for each in revisions if each.after and each.before not in present]
     staying = present - replaced.keys() | {*replaced.values()}
     added = [entry for entry in dict.fromkeys(new) if entry not in staying]
     if not added and not replaced:
         return text
-    return rewritten(text, name=name, summary=summary, added=added, replaced=replaced)
+    return rewritten(text, name=name, summary=summary, added=added, replaced=replaced, read=read)

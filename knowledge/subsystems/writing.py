@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from knowledge.subsystems.entries import Entry, Section
 from knowledge.subsystems.reading import COLUMNS, EMPTY_CELL, Layout, Part, Placed, read_layout
@@ -21,9 +21,10 @@ def rewritten(
     summary: str | None = None,
     added: Sequence[Entry] = (),
     replaced: Mapping[Entry, Entry | None] | None = None,
+    read: Callable[[str], Layout] = read_layout,
 ) -> str:
     """`replaced` maps an entry to its successor, or to None to remove it. "" starts a new file."""
-    layout = read_layout(text if text.strip("\ufeff \r\n") else f"# {name}\n")
+    layout = read(text if text.strip("\ufeff \r\n") else f"# {name}\n")
     edits = _Edits(layout)
     if summary and summary != layout.summary:
         edits.set_summary(summary)

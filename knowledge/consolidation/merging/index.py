@@ -14,6 +14,7 @@ from knowledge.subsystems.entries import Entry, Section
 from knowledge.subsystems.writing import TABLE_HEAD, entry_line
 
 NEIGHBOURS = 12
+MIN_SHARED_TERMS = 3  # Or half of a short entry's.
 
 
 class Item:
@@ -76,7 +77,8 @@ class Index(Generic[T]):
         shared: Counter[str] = Counter()
         for term in item.terms:
             shared.update(self.holders.get(term, ()))
-        closest = heapq.nlargest(NEIGHBOURS, zip(shared.values(), shared, strict=True))
+        fewest = min(MIN_SHARED_TERMS, (len(item.claim.said) + 1) // 2)
+        closest = heapq.nlargest(NEIGHBOURS, [(n, key) for key, n in shared.items() if n >= fewest])
         if rejected := item.claim.rejected:
             named = set.intersection(*(self.holders[term] for term in rejected))
             closest += heapq.nlargest(NEIGHBOURS, ((shared[key], key) for key in named))

@@ -63,9 +63,11 @@ class Router:
         scores = self._by_words(item)
         parts, topics = parts_of(item.entry.words), parts_of(" ".join(item.finding.topics))
         phase = self._phases[item.finding.source]
+        # A summary whose own name was folded in has said that it differs from its neighbours.
+        prior = IN_PHASE / 4 if item.finding.hints and not self._hinted[item] else IN_PHASE
         for name in self.names:
             scores[name] += HINTED * (name in self._hinted[item])
-            scores[name] += IN_PHASE * (name in phase) * (1 + phase[name] / (phase.total() or 1))
+            scores[name] += prior * (name in phase) * (1 + phase[name] / (phase.total() or 1))
             scores[name] += NAMED * is_mentioned(name, parts)
             scores[name] += IN_TOPICS * is_mentioned(name, topics)
             if family := family_of(name):

@@ -6,51 +6,77 @@ Each consolidation reads all of a project's knowledge, so this keeps a late phas
 import re
 
 from knowledge.subsystems.entries import Entry, Section
-from knowledge.subsystems.reading import COLUMNS, EMPTY_CELL, bullet_entry, read_entries
+from knowledge.subsystems.reading import (
+    COLUMNS,
+    EMPTY_CELL,
+    Layout,
+    Part,
+    Placed,
+    bullet_entry,
+    read_layout,
+)
 from knowledge.subsystems.writing import TABLE_HEAD
 
 _HEADINGS = {f"## {section}": section for section in Section}
-_PREAMBLE = re.compile(r"(?:# [^\n]*|> [^\n]*)")
+_SUMMARY = re.compile(r"> [^\W\d_][^\n]*")
 _BULLET = re.compile(r"- (?!\d+[.)]|```|~~~)(?:[^\W_]|[`\"'(@.~/]|\*\*?[^\s*])")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
+def scan_layout(text: str) -> Layout:
+    """The same as `read_layout`."""
+    return _plain_layout(text) or read_layout(text)
+
+
 def scan_entries(text: str) -> list[Entry]:
-    """The same as `read_entries`."""
-    entries = _plain_entries(text.replace("\r\n", "\n"))
-    return read_entries(text) if entries is None else entries
+    return scan_layout(text).entries
 
 
-def _plain_entries(text: str) -> list[Entry] | None:
-    if "\r" in text or "\0" in text:
+def _plain_layout(text: str) -> Layout | None:
+    layout = Layout(text.splitlines(keepends=True))
+    plain = text.replace("\r\n", "\n").removesuffix("\n")
+    if "\r" in plain or "\0" in plain or len(layout.lines) != plain.count("\n") + 1:
         return None
-    entries: list[Entry] = []
-    section = None
-    for block in text.strip("\n").split("\n\n"):
-        if block in _HEADINGS:
-            section = _HEADINGS[block]
-        elif section is None and _PREAMBLE.fullmatch(block):
-            continue
-        elif section and (found := _block(section, block)) is not None:
-            entries += found
-        else:
+    start = 0
+    for block in plain.split("\n\n"):
+        if not _read_block(layout, block, start):
             return None
-    return entries
+        start += block.count("\n") + 2
+    return layout
 
 
-def _block(section: Section, block: str) -> list[Entry] | None:
-    lines = block.split("\n")
-    if section is Section.DECISIONS and lines[:2] == TABLE_HEAD:
-        rows = [_CELL_BORDER.split(line) if "\\" in line else line.split("|") for line in lines[2:]]
-        if all(len(row) == len(COLUMNS) + 2 and row[0] == row[-1] == "" for row in rows):
-            return [_decision(row[1:-1]) for row in rows]
-    elif all(map(_BULLET.match, lines)):
-        return [bullet_entry(section, " ".join(line[2:].split())) for line in lines]
-    return None
+def _read_block(layout: Layout, block: str, start: int) -> bool:
+    part = layout.parts[-1] if layout.parts else None
+    if block in _HEADINGS:
+        if part:
+            part.lines = range(part.lines.start, start)
+        layout.parts.append(Part(_HEADINGS[block], range(start, len(layout.lines))))
+    elif part:
+        return _read_entries(part, block.split("\n"), start)
+    elif start == 0 and block.startswith("# ") and "\n" not in block:
+        layout.title_line = 0
+    elif _SUMMARY.fullmatch(block) and not layout.summary_lines:
+        layout.summary, layout.summary_lines = " ".join(block[2:].split()), range(start, start + 1)
+    else:
+        return False
+    return True
 
 
-def _decision(row: list[str]) -> Entry:
-    text, rationale, source = (
-        "" if cell.strip() == EMPTY_CELL else cell.replace(r"\|", "|") for cell in row
-    )
-    return Entry(section=Section.DECISIONS, text=text, rationale=rationale, source=source)
+def _read_entries(part: Part, lines: list[str], start: int) -> bool:
+    if part.section is Section.DECISIONS and lines[:2] == TABLE_HEAD:
+        part.table_heads.append(range(start, start + 2))
+        for number, line in enumerate(lines[2:], start + 2):
+            row = _CELL_BORDER.split(line) if "\\" in line else line.split("|")
+            if len(row) != len(COLUMNS) + 2 or row[0] or row[-1]:
+                return False
+            cells = tuple(" ".join(cell.replace(r"\|", "|").split()) for cell in row[1:-1])
+            text, rationale, source = ("" if cell == EMPTY_CELL else cell for cell in cells)
+            entry = Entry(section=part.section, text=text, rationale=rationale, source=source)
+            part.placed.append(Placed(entry, range(number, number + 1), COLUMNS, cells))
+        return True
+    for number, line in enumerate(lines, start):
+        if not _BULLET.match(line):
+            return False
+        entry = bullet_entry(part.section, " ".join(line[2:].split()))
+        part.placed.append(Placed(entry, range(number, number + 1)))
+    return True

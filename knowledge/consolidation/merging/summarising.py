@@ -30,10 +30,11 @@ def _main_topics(name: str, entries: Sequence[Entry], topics: Iterable[str]) -> 
         tag: terms_of(tag) for tag in sorted({*topics}) if _TAG.fullmatch(tag) and names_in(tag)
     }
     weights = {tag: sum(terms <= each for each in said) * len(terms) for tag, terms in tags.items()}
+    rejected = {claim_of(entry).rejected for entry in entries}
     chosen: list[str] = []
     for tag in sorted(tags, key=weights.__getitem__, reverse=True):
         is_new = tag != name and not any(tags[tag] & tags[other] for other in chosen)
-        if weights[tag] > 1 and is_new:
+        if weights[tag] > 1 and is_new and tags[tag] not in rejected:
             chosen.append(tag)
     return [tag.replace("-", " ") for tag in chosen[:TOPICS]]
 

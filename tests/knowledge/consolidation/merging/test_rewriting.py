@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowledge.consolidation.merging.scanning import scan_entries
+from knowledge.consolidation.merging.scanning import scan_layout
 from knowledge.consolidation.revisions import revised_texts
 from knowledge.subsystems.entries import Entry, Section
-from knowledge.subsystems.reading import read_entries
+from knowledge.subsystems.reading import read_layout
 from knowledge.subsystems.writing import TABLE_HEAD
 from tests.knowledge.consolidation.merging.cast import (
     bullet,
@@ -166,4 +166,4 @@ def test_merging_the_same_findings_again_changes_nothing(existing, findings):
 def test_scanning_a_file_agrees_with_parsing_it(existing, start, line):
     head = "\n".join(["## Decisions", "", *TABLE_HEAD, ""])
     for text in (files(api=existing)["api"], head):
-        assert scan_entries(text + start + line) == read_entries(text + start + line)
+        assert scan_layout(text + start + line) == read_layout(text + start + line)
