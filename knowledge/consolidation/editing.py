@@ -152,6 +152,23 @@ def with_names(
     return state
 
 
+def without_withdrawn_quotes(state: Consolidation, *, earlier: Consolidation) -> Consolidation:
+    """A file's summary line quotes its entries, and must not go on saying what an edit took out."""
+    state = _copy(state)
+    summaries, kept = state.outcome.summaries, _written_by(state.outcome)
+    withdrawn = _written_by(earlier.outcome) - kept
+    withdrawn |= {
+        (each.subsystem, each.before.text)
+        for each in state.outcome.revisions
+        if each.before and not each.is_dropped
+    }
+    for name, text in withdrawn - kept:
+        if name in summaries and (quote := text.rstrip(".")):
+            line = summaries[name].replace(f" {quote};", "")
+            summaries[name] = line.replace(f"; {quote}.", ".").replace(f": {quote}.", ".")
+    return state
+
+
 def subsystems_of(outcome: Outcome) -> list[str]:
     return sorted({*outcome.vocabulary.names, *(each.subsystem for each in outcome.revisions)})
 
@@ -164,6 +181,11 @@ def _written(revision: Revision) -> Entry:
     if revision.after is None:
         raise InvalidEdit("This entry is being removed. Drop the removal to leave it as it is.")
     return revision.after
+
+
+def _written_by(outcome: Outcome) -> set[tuple[str, str]]:
+    kept = (each for each in outcome.revisions if not each.is_dropped)
+    return {(each.subsystem, each.after.text) for each in kept if each.after}
 
 
 def _name(typed: str) -> str:

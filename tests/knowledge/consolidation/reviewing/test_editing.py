@@ -33,6 +33,24 @@ def test_a_dropped_change_leaves_the_old_entry_and_the_given_state_alone():
     assert state == sample()
 
 
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("Covers auth: Passwords use argon2; Use JWT.", "Covers auth: Use JWT."),
+        ("Covers auth: Use JWT; Passwords use argon2.", "Covers auth: Use JWT."),
+        ("Covers auth: Passwords use argon2.", "Covers auth."),
+    ],
+)
+def test_a_summary_line_stops_quoting_a_dropped_entry(line, left):
+    earlier = sample()
+    earlier.outcome.summaries["auth"] = line
+    state = editing.with_dropped(earlier, CHANGE, is_dropped=True)
+
+    assert (
+        editing.without_withdrawn_quotes(state, earlier=earlier).outcome.summaries["auth"] == left
+    )
+
+
 def test_typed_words_become_one_redacted_line():
     secret = "ghp_" + "a1B2c3" * 6
 
