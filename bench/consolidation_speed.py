@@ -13,6 +13,7 @@ import time
 
 from knowledge.consolidation.contract import Artifact, Kind
 from knowledge.consolidation.extraction.extract import extract
+from knowledge.consolidation.merging.index import known_in
 from knowledge.consolidation.merging.merge import merge
 from knowledge.consolidation.revisions import revised_texts
 
@@ -94,21 +95,33 @@ def consolidate(phase: int, texts: dict[str, str]) -> tuple[dict[str, str], floa
 
 def main() -> int:
     states: list[dict[str, str]] = [{}]
-    slowest = 0.0
+    times = []
     for phase in range(1, PHASES + 1):
         texts, seconds = consolidate(phase, states[-1])
         states.append(texts)
-        slowest = max(slowest, seconds)
-    medians = []
-    for phase in (5, PHASES):
-        before = states[phase - 1]
-        medians.append(statistics.median(consolidate(phase, before)[1] for _ in range(RUNS)))
-        size = sum(map(len, before.values())) / 1000
-        print(f"Phase {phase}: {medians[-1]:.3f} s, into {size:.0f} KB in {len(before)} files")
-    ratio = medians[1] / medians[0]
-    print(f"Slowest phase: {slowest:.2f} s (target: under {TARGET_SECONDS})")
-    print(f"Last against fifth: {ratio:.2f} times (target: at most {TARGET_RATIO})")
-    return int(slowest >= TARGET_SECONDS or ratio > TARGET_RATIO)
+        times.append(seconds)
+    print(f"{sum(map(len, texts.values())) / 1000:.0f} KB of knowledge in {len(texts)} files")
+    print(f"Slowest phase: {max(times):.2f} s (target: under {TARGET_SECONDS})")
+    ratios = [
+        compare("In one worker (phases 3-7, 46-50)", times[2:7], times[-5:]),
+        compare("Reading every file anew", afresh(5, states[4]), afresh(PHASES, states[-2])),
+    ]
+    return int(max(times) >= TARGET_SECONDS or max(ratios) > TARGET_RATIO)
+
+
+def afresh(phase: int, texts: dict[str, str]) -> list[float]:
+    times = []
+    for _ in range(RUNS):
+        known_in.cache_clear()
+        times.append(consolidate(phase, texts)[1])
+    return times
+
+
+def compare(label: str, early: list[float], late: list[float]) -> float:
+    fifth, last = statistics.median(early), statistics.median(late)
+    print(f"{label}: {fifth:.3f} s, then {last:.3f} s: {last / fifth:.1f} times", end=" ")
+    print(f"(target: at most {TARGET_RATIO})")
+    return last / fifth
 
 
 if __name__ == "__main__":

@@ -3,10 +3,10 @@
 import heapq
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
-from knowledge.consolidation.contract import Finding
+from knowledge.consolidation.contract import MAX_SUBSYSTEMS, Finding
 from knowledge.consolidation.merging.claims import Claim, claim_of
 from knowledge.consolidation.merging.scanning import scan_entries
 from knowledge.consolidation.merging.words import terms_of
@@ -84,6 +84,12 @@ class Index(Generic[T]):
             closest += heapq.nlargest(NEIGHBOURS, ((shared[key], key) for key in named))
         keys = dict.fromkeys(key for _, key in closest)
         return [each for key in keys for each in self.by_key[key]]
+
+
+@lru_cache(maxsize=2 * MAX_SUBSYSTEMS)
+def known_in(subsystem: str, text: str) -> tuple[Known, ...]:
+    """A phase changes few files, so a worker that sees the next one need not read the rest."""
+    return tuple(Known(entry, subsystem) for entry in scan_entries(text))
 
 
 def _as_stored(entry: Entry) -> Entry:

@@ -7,10 +7,9 @@ from functools import cache
 
 from knowledge.consolidation.contract import MAX_SUBSYSTEMS, Finding, Outcome, Revision, Vocabulary
 from knowledge.consolidation.merging.facets import facets
-from knowledge.consolidation.merging.index import Item, Known, New
+from knowledge.consolidation.merging.index import Item, Known, New, known_in
 from knowledge.consolidation.merging.reconciling import News, Reconciliation
 from knowledge.consolidation.merging.routing import Router
-from knowledge.consolidation.merging.scanning import scan_entries
 from knowledge.consolidation.merging.settling import settled
 from knowledge.consolidation.merging.summarising import summary_line
 from knowledge.consolidation.merging.vocabulary import new_names, resolved
@@ -31,7 +30,7 @@ def merge(
 ) -> Outcome:
     """`values` are the `subsystem` values of the project's other summaries."""
     exists = cache(exists)
-    known = [Known(entry, name) for name in sorted(texts) for entry in scan_entries(texts[name])]
+    known = [item for name in sorted(texts) for item in known_in(name, texts[name])]
     new = settled(
         finding
         for finding in findings

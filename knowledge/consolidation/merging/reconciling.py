@@ -81,7 +81,7 @@ class Reconciliation:
         if not news.outdated and any(self._stands_in(old, new) for old in near):
             return None
         for old in near:
-            if self._is_later(old, new) and (found := clash(new, old)) and found.is_certain:
+            if (found := clash(new, old)) and found.is_certain and self._is_later(old, new):
                 self.outranked[new] = old
                 return None
         for old in near:
@@ -107,11 +107,10 @@ class Reconciliation:
         if repeats(old, new) and not (new.entry.rationale and _says_more(new, old)):
             return True
         # Once a phase is in the files, whatever resembles its entries is a person's edit of them.
-        sources = [old.entry.source] if old.entry.source else +self._sources
         return (
             resembles(old.claim, new.claim)
             and (old.entry.section is new.entry.section or new.finding.kind is not Kind.UAT)
-            and any(is_same_phase(new.finding.source, source) for source in sources)
+            and any(is_same_phase(new.finding.source, source) for source in self._sources_of(old))
             and clash(old, new) is not Conflict.TURNED_DOWN
         )
 
@@ -119,8 +118,10 @@ class Reconciliation:
         """Only decisions have a source; a bullet may be as late as the latest of them."""
         if new.finding.kind in (Kind.DECISIONS, Kind.LEARNINGS):
             return True
-        sources = [old.entry.source] if old.entry.source else +self._sources
-        return any(is_before(new.finding.source, source) for source in sources)
+        return any(is_before(new.finding.source, source) for source in self._sources_of(old))
+
+    def _sources_of(self, old: Known) -> list[str]:
+        return [old.entry.source] if old.entry.source else [*+self._sources]
 
     def _may_replace(self, new: New, old: Known) -> bool:
         return has_authority(new) and not _is_by_hand(old) and not self._is_later(old, new)
