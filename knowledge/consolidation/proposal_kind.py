@@ -44,8 +44,10 @@ class ConsolidationKind(ProposalKind):
             unread = {path for path, digest in state.read.items() if digest not in known}
             if not unread:
                 raise Conflict("All of this has been consolidated since. Reject this proposal.")
-            state.findings = [each for each in state.findings if each.passage.path in unread]
+            findings = state.findings
+            state.findings = [each for each in findings if each.passage.path in unread]
             state = remerged(project.workspace, state)
+            state.findings = findings  # That other proposal may yet be undone.
         return plan_consolidation(project, state)
 
     def adjust(self, proposal: Proposal, choices: Mapping[str, Any]) -> Plan | None:

@@ -26,7 +26,8 @@ def _revised(name: str, text: str, revisions: list[Revision], summary: str | Non
     read = cache(scan_layout)
     present = set(read(text).entries)
     replaced = {old: each.after for each in revisions if (old := each.before) and old in present}
-    new = [each.after for each in revisions if each.after and each.before not in present]
+    # All of them: where two take one entry's place, the second is added.
+    new = [each.after for each in revisions if each.after]
     staying = present - replaced.keys() | {*replaced.values()}
     added = [entry for entry in dict.fromkeys(new) if entry not in staying]
     if not added and not replaced:

@@ -124,16 +124,30 @@ class _Edits:
 
     def _append(self, part: Part, entries: list[Entry]) -> None:
         is_table = part.section is Section.DECISIONS
-        peers = [placed for placed in part.placed if bool(placed.columns) == is_table]
+        # Under a subheading such as "Rejected", an entry would mean something else.
+        end = next(
+            (n for n in part.lines if self.layout.lines[n].startswith("###")), part.lines.stop
+        )
+        # A team's table that lacks a column would lose what belongs there.
+        peers = [
+            placed
+            for placed in part.placed
+            if placed.lines.stop <= end and ({*COLUMNS} <= {*placed.columns}) == is_table
+        ]
+        heads = [
+            head
+            for head in part.table_heads
+            if head.stop <= end and self.layout.lines[head.start].split() == TABLE_HEAD[0].split()
+        ]
         if peers:
             last = peers[-1]
             blank = Placed(last.entry, last.lines, last.columns, ("",) * len(last.columns))
             self.before[last.lines.stop] += [entry_line(entry, blank) for entry in entries]
-        elif part.table_heads:
-            self.before[part.table_heads[-1].stop] += map(entry_line, entries)
+        elif heads:
+            self.before[heads[-1].stop] += map(entry_line, entries)
         else:
             head = TABLE_HEAD if is_table else []
-            self.before[part.lines.stop] += ["", *head, *map(entry_line, entries), ""]
+            self.before[end] += ["", *head, *map(entry_line, entries), ""]
 
     def _is_emptied(self, part: Part) -> bool:
         frame = {part.lines.start, *(line for head in part.table_heads for line in head)}

@@ -18,6 +18,8 @@ from knowledge.subsystems.reading import read_layout
 
 # People also list patterns, addresses and symbols, which `exists` cannot vouch for.
 _PLAIN_PATH = re.compile(r"(?![/~])(?!.*\.\.)(?=.*[./])[^\s*?{}<>:#$,]+(?<!\))")
+# With no folder, `User.save` is a symbol, and `.env` is in nobody's checkout.
+_BARE_FILE = re.compile(r"[^.].*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|json|ya?ml|toml|html|css|sh)")
 
 
 def merge(
@@ -145,7 +147,10 @@ def _departed_files(
     outdated = {old for news in reconciliation.news for old in news.outdated}
     for item in known:
         is_checkable = item.is_file and item not in outdated and _PLAIN_PATH.fullmatch(item.key)
-        if is_checkable and not exists(item.entry.title):
+        is_file = "/" in item.key or _BARE_FILE.fullmatch(item.key)
+        # Other files that its bullet names, perhaps in nested ones, would go with it.
+        named = [item.entry.title, *re.findall(r"`([\w.-]+/[\w./-]+)`", item.entry.text)]
+        if is_checkable and is_file and not any(map(exists, named)):
             reason = "The file is no longer in the workspace."
             yield Revision(id=0, subsystem=item.subsystem, before=item.entry, reason=reason)
 

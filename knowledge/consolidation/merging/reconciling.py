@@ -100,8 +100,10 @@ class Reconciliation:
         if new.finding.replaces:
             keys.append(Known(new.finding.replaces, "").key)
         named = [old for key in keys for old in self._index.by_key.get(key, ())]
-        source = new.finding.source
-        return {old: _REPLACED for old in named if not is_before(source, old.entry.source)}
+        named = [old for old in named if not is_before(new.finding.source, old.entry.source)]
+        # What a person decided is for a person to overturn.
+        new.rival = next(filter(_is_by_hand, named), new.rival)
+        return {old: _REPLACED for old in named if not _is_by_hand(old)}
 
     def _stands_in(self, old: Known, new: New) -> bool:
         if repeats(old, new) and not (new.entry.rationale and _says_more(new, old)):

@@ -60,10 +60,14 @@ class Phase:
         """Those with no summary of their own, and none for the whole phase."""
         plans = {path: _plan_id(path) for path in self.paths(Kind.PLAN)}
         done = {_plan_id(path) for path in self.paths(Kind.SUMMARY)}
-        whole_phase = {(), _plan_id(f"{self.number}-SUMMARY")}
-        # A phase's one summary speaks for its one plan; with more, any may still be open.
-        if len(plans) == 1 and (done & whole_phase or (done and {*plans.values()} <= whole_phase)):
-            return []
+        whole_phase = {(), (self.number,)}
+        # A phase's one summary speaks for its first and only plan. A later plan may be the one
+        # left over from an earlier consolidation.
+        match [*plans.values()]:
+            case [()] if done:
+                return []
+            case [only] if only in {*whole_phase, (self.number, "1")} and done & whole_phase:
+                return []
         return [path for path, plan in plans.items() if plan not in done]
 
     @property

@@ -119,3 +119,17 @@ def test_an_entry_cannot_begin_another_block(start):
 
 def test_a_name_never_leaves_the_folder():
     assert knowledge_path("../../Etc/Passwd") == ".planning/knowledge/etc-passwd.md"
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "### Rejected\n\n| Decision | Rationale | Source |\n|-|-|-|\n| Redis | Slow | 1 |\n",
+        "| Decision | Notes |\n|-|-|\n| Sessions | Slow |\n\n### Rejected\n",
+        "| Date | Decision | Why |\n|-|-|-|\n\n### Rejected\n",
+    ],
+)
+def test_a_new_decision_is_whole_and_under_no_subheading(section):
+    text = rewritten(f"# auth\n\n## Decisions\n\n{section}", name="auth", added=[JOSE])
+
+    assert JOSE in read_entries(text.partition("### Rejected")[0])

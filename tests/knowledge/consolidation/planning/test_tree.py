@@ -46,6 +46,8 @@ def test_an_ambiguous_or_unknown_phase_lists_the_candidates():
         ("PLAN 05-01-SUMMARY", 0),
         ("05-01-PLAN 05-02-PLAN 05-01-SUMMARY", 1),
         ("05-01-PLAN 05-02-PLAN SUMMARY", 2),
+        ("05-02-PLAN 05-SUMMARY", 1),
+        ("05-PLAN 04-SUMMARY", 1),
         ("05-01-PLAN 05-01-FIX-PLAN 05-01-SUMMARY", 1),
         ("MIGRATION-PLAN 05-TEST-PLAN 05-01-SUMMARY", 0),
     ],
