@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from knowledge.consolidation.contract import Artifact, Finding, Kind, Passage
+from knowledge.consolidation.extraction.ids import without_ids
+from knowledge.consolidation.extraction.narration import is_narration, own_reason
 from knowledge.consolidation.extraction.wording import (
     MAX_PASSAGE,
     cleaned,
@@ -53,9 +55,10 @@ class Collector:
             return
         if not reason:
             choice, reason = split_reason(choice)
+        reason = own_reason(reason)
         entry = Entry(
             section=Section.DECISIONS,
-            text=lead(choice, CHOICE_LENGTH),
+            text=lead(choice, CHOICE_LENGTH if reason else CHOICE_LENGTH + REASON_LENGTH),
             rationale=lead(reason, REASON_LENGTH + max(0, CHOICE_LENGTH - len(choice))),
             source=self.artifact.source,
         )
@@ -70,14 +73,18 @@ class Collector:
         title = cleaned(title).rstrip(".:")
         if self.artifact.kind is not Kind.RESEARCH:
             title = re.sub(r"^Fix(?:ed)? (?=\S+ \S)", "", title)  # The trap, and not the commit.
+        text = text.lstrip("—– ")
         if text and not says_nothing(title):
             self.add(line, passage, worth, Entry(section=Section.PITFALLS, title=title, text=text))
 
     def add(self, line: int, passage: str, worth: float, entry: Entry) -> None:
         if len(entry.words) < _MIN_LENGTH and entry.section is not Section.KEY_FILES:
             return
+        if is_narration(entry):
+            return
+        told = {name: without_ids(getattr(entry, name)) for name in ("text", "rationale")}
         finding = Finding(
-            entry=entry,
+            entry=entry.model_copy(update=told),
             passage=Passage(path=self.artifact.path, line=line, text=passage[:MAX_PASSAGE]),
             kind=self.artifact.kind,
             source=self.artifact.source,

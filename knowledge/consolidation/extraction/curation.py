@@ -14,7 +14,7 @@ from knowledge.consolidation.extraction.likeness import (
 from knowledge.subsystems.entries import Entry, Section
 
 MAX_CANDIDATES = 1000  # Of one phase. Each is compared with all that are kept.
-_MIN_WORTH = 25
+_MIN_WORTH = 41  # Below it an entry is left out, whatever room there is.
 _USUAL_SIZE = 170
 _MIN_EXPLANATION = 62
 
@@ -31,6 +31,8 @@ _SIGNALS = [
         (r"\b\d+(?:/\d+)? (?:[\w-]+ ){0,3}(?:tests|cases)\b|\btests? pass|\bcommitted\b", 0.35),
         (r"^`?test|\bskipped on\b|\bnpm install\b|\binstalled missing\b|\bgsd\b", 0.6),
         (r"^(?:this|these|it|they|both|same|also|all \d|verified|confirmed)\b", 0.6),
+        (r"^(?:complete|\d+) \w|\bready for\b|\bunchanged$", 0.6),
+        (r"\bplan spec\b|\bnice-to-have\b", 0.5),
     )
 ]
 
@@ -60,7 +62,7 @@ def _worth(candidate: Candidate) -> float:
     if entry.section is Section.KEY_FILES:
         return worth
     if entry.section is Section.ARCHITECTURE and len(entry.text) < _MIN_EXPLANATION:
-        worth *= 0.6  # It names a pattern without saying where it applies.
+        worth *= 0.5  # It names a pattern without saying where it applies.
     for signal, factor in _SIGNALS:
         worth *= factor if signal.search(entry.words) else 1
     return float(worth * min(1.05, _USUAL_SIZE / size(entry)) ** 0.2)

@@ -23,6 +23,9 @@ _INCIDENTAL = re.compile(
 )
 _FILE_KEYS = {"key-files", "files-created", "files-modified", "files-changed"}
 _TALLY = re.compile(r"(?:\S+ ){1,2}(?:lines|changes|edits|additions)\b.*", re.IGNORECASE)
+_EDIT = re.compile(
+    r"^(?:updated|modified|changed|removed|replaced|fixed|renamed)\b|^added .*\bimports?\b", re.I
+)
 _MAX_PURPOSE = 110
 _LEADING = 2  # So many of a summary's files outrank its prose.
 
@@ -73,6 +76,9 @@ def _purpose(path: str, told: str) -> str:
     """Empty if what is told of the file does not say what it is for."""
     clause = first_clause(cleaned(re.sub(rf"(?: at| in)? ?`{re.escape(path)}`", "", told)))
     clause = re.sub(r" (?:that|which|with)$", "", clause)
+    if _EDIT.search(clause):
+        return ""
+    clause = re.sub(r"^(?:added|created|implemented|extended with) ", "", clause, flags=re.I)
     is_telling = " " in clause and len(clause) <= _MAX_PURPOSE and not _TALLY.fullmatch(clause)
     return clause if is_telling and not says_nothing(clause) else ""
 

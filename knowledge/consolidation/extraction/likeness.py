@@ -54,7 +54,9 @@ def is_same(fact: Fact, kept: Fact) -> bool:
         return _share(fact.terms, kept.terms) >= _RETOLD
     overlap = max(_share(fact.terms, kept.terms), _share(kept.terms, fact.terms))
     if one.passage.path == other.passage.path and fact.origin != kept.origin:
-        return overlap >= (_REWORDED if sections == {Section.DECISIONS} else _RETOLD)
+        if sections != {Section.DECISIONS}:
+            return overlap >= _RETOLD
+        return overlap >= _REWORDED or _overlap(one.entry.text, other.entry.text) >= _RETOLD
     return overlap >= _RETOLD and not (sections == {Section.DECISIONS} and _may_differ(one, other))
 
 
@@ -65,7 +67,7 @@ def is_better_told(fact: Fact, kept: Fact) -> bool:
         one.passage.path == other.passage.path
         and other.entry.section is Section.DECISIONS
         and bool(one.entry.rationale and not other.entry.rationale)
-        and _share(kept.terms, fact.terms) >= _REPEATED
+        and _share(kept.terms, fact.terms) >= _RETOLD
     )
 
 
@@ -112,6 +114,11 @@ def _may_differ(one: Finding, other: Finding) -> bool:
 def _terms(text: str) -> Terms:
     words = [word for word in _WORD.findall(text.lower()) if not _FILLER.fullmatch(word)]
     return frozenset(_STEMMER.stem_words(words))
+
+
+def _overlap(one: str, other: str) -> float:
+    first, second = _terms(one), _terms(other)
+    return max(_share(first, second), _share(second, first))
 
 
 def _share(terms: Terms, others: Terms) -> float:

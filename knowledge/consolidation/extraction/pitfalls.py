@@ -4,18 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from knowledge.consolidation.contract import Kind
 from knowledge.consolidation.extraction.blocks import Block, Part, with_lists_folded
 from knowledge.consolidation.extraction.candidates import BULLET_LENGTH, Collector, Worth
-from knowledge.consolidation.extraction.wording import advice, cleaned, lead, split_title
+from knowledge.consolidation.extraction.wording import (
+    advice,
+    cleaned,
+    has_remedy,
+    lead,
+    split_title,
+)
 
-_PROBLEM = r"what goes wrong|issue|problem|risk|symptom|trap|bug"
+_PROBLEM = r"what goes wrong|issue|problem|risk|symptom|trap|bug|description"
 _CAUSE = r"root cause|cause|why"
 _REMEDY = r"how to avoid|avoid|fix|solution|resolution|prevent|mitigation|workaround|instead"
 _BOOKKEEPING = r"found|files|commit|verif|total|impact|warning|source|detect|confidence|status"
 _BOLD_LINE = re.compile(r"\*\*((?:(?!\*\*).)+)\*\*:?")
 _INNER_LABEL = re.compile(r"(?:; | )(?=\*\*[^*]{1,30}:\*\*)")
+_SCENE = re.compile(r"(?<=\. )(?:\w+ )?[Ww]orks? (?:fine )?(?:during|with|in) [^.]{0,60}\. ")
 _PART_LENGTH = 150
 _MIN_REMEDY = 40
+_NO_REMEDY = 48  # What a trap is worth less when it shows no way out.
 
 
 def read_pitfalls(part: Part, collector: Collector, worth: float) -> None:
@@ -23,13 +32,15 @@ def read_pitfalls(part: Part, collector: Collector, worth: float) -> None:
         problem, cause, remedy = (_labelled(blocks, each) for each in (_PROBLEM, _CAUSE, _REMEDY))
         plain = [each for each in blocks if not re.match(_BOOKKEEPING, each.label, re.IGNORECASE)]
         if title and (problem or cause or remedy):
-            text = _told(problem or cause, remedy or cause)
+            text = _told(problem or cause, remedy, cause)
             passage = "\n".join([title.text, *(block.text for block in blocks)])
-            collector.pitfall(title.line, passage, worth, title=title.text, text=text)
+            lack = 0 if remedy or has_remedy(text) else _NO_REMEDY
+            collector.pitfall(title.line, passage, worth - lack, title=title.text, text=text)
         elif title and plain and not plain[0].cells and not plain[0].is_item:
             passage = " ".join(block.body for block in plain)
             text = advice(cleaned(passage), BULLET_LENGTH)
-            collector.pitfall(title.line, passage, worth - 15, title=title.text, text=text)
+            lack = 15 if has_remedy(text) else _NO_REMEDY
+            collector.pitfall(title.line, passage, worth - lack, title=title.text, text=text)
         else:
             for block in plain:
                 read_remark(block, collector, worth - 15)
@@ -41,12 +52,17 @@ def read_remark(block: Block, collector: Collector, worth: float = Worth.USEFUL)
         title, text = next(iter(block.cells.values())), cleaned(block.cell(_REMEDY))
     else:
         title, text = split_title(block.text)
-    collector.pitfall(block.line, block.text, worth, title=title, text=advice(text, BULLET_LENGTH))
+    text = advice(text, BULLET_LENGTH)
+    # What research warns against is advice in itself.
+    if collector.artifact.kind is not Kind.RESEARCH and not has_remedy(f"{title}. {text}"):
+        worth -= _NO_REMEDY - 15
+    collector.pitfall(block.line, block.text, worth, title=title, text=text)
 
 
-def _told(problem: str, remedy: str) -> str:
-    if remedy.endswith(":") and len(remedy) < _MIN_REMEDY:
-        remedy = ""  # It only introduced code.
+def _told(problem: str, remedy: str, cause: str) -> str:
+    if not remedy or (remedy.endswith(":") and len(remedy) < _MIN_REMEDY):
+        remedy = cause  # A short one only introduced code.
+    problem = _SCENE.sub("", problem)
     if problem and remedy and problem != remedy:
         return f"{lead(problem, _PART_LENGTH)}. {lead(remedy, _PART_LENGTH)}"
     return advice(problem or remedy, BULLET_LENGTH)

@@ -21,7 +21,7 @@ def read_context(artifact: Artifact) -> list[Candidate]:
         if part.is_under("decision|locked|constraints"):
             read_decisions(part, collector, Worth.IMPORTANT + 5)
         elif part.is_under("specific|nailed|essential"):
-            read_decisions(part, collector, Worth.USEFUL - 10)
+            read_decisions(part, collector, Worth.USEFUL - 5)
         elif part.is_under("established patterns|should work"):
             for block in with_lists_folded(part.blocks):
                 collector.bullet(block.line, block.text, Worth.USEFUL)

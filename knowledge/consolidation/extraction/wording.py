@@ -16,6 +16,7 @@ _IDS = rf"{_ID}(?:(?: ?[,/+&] ?| and | … ){_ID}){{0,8}}"
 _CITATION = rf"(?:(?:per|see|from|commits?) )?(?:{_IDS}|{_HASH})"
 _NUMBERING = rf"(?:{_IDS}|(?:Issue|Bug|Decision|Risk) \d+)(?: \([^()]{{0,40}}\))?"
 _PAPERWORK = rf"(?:{_ID}|Discretion|\b(?:[A-Z]{{4,20}}\.md|CONTEXT|RESEARCH)\b)"
+_JOINING = r"(?:and|or|is|are|was|for|in|on|to|so|as|at|by|from)\b"
 _CLUTTER = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -34,6 +35,7 @@ _CLUTTER = [
         (rf"(?<=\(){_CITATION}(?:[,;:]| [—–-]) ", ""),
         (rf" \([^()`]{{0,20}}?{_PAPERWORK}[^()`]{{0,36}}\)", ""),
         (rf" [—–-] (?:REQ |see )?{_PAPERWORK}[^.`]{{0,36}}\.?$", ""),
+        (rf"\b(the|existing|only|avoid|with) {_IDS}(?= (?!{_JOINING})[a-z])", r"\1"),
         (rf",? (?:as )?per {_IDS}| (?:in )?commit {_HASH}", ""),
         (r"(?<=[a-z]\.[a-z]{2}):\d+(?:[-,]\d+)*|(?<=[a-z]\.[a-z]{3}):\d+(?:-\d+)?(?=`)", ""),
         (r" ?\((?:~?lines? ~?[\d–-]+|\d+ (?:lines|tests|LOC)|new|NEW|CRITICAL|HIGH|LOCKED)\)", ""),
@@ -48,22 +50,38 @@ _ADVICE = re.compile(
     r"|call|make|pass|run|export|check|remove|drop|move|fix(?:ed)?|resolved|solved|switched)\b",
     re.IGNORECASE,
 )
+_REMEDIED = re.compile(
+    r"\b(?:added|changed|used?|using|replaced|moved|fix\w*|resolved|needs?|requires?|workaround)\b"
+    r"|\. (?-i:[A-Z][a-z]+ed) ",
+    re.IGNORECASE,
+)
 _STATED_REASON = re.compile(r"(?: [—–-]+|[.;,])? (?:Why|Rationale|Reason): ")
 _REASONS = [
     re.compile(r",? (?:because|since) | (?:—|–|--?) "),
     _SENTENCE_END,
     re.compile(
-        r",? (?=to (?:avoid|prevent|keep|ensure|allow|preserve|match|enable) |so that )|, (?=so )"
+        r",? (?=to (?:avoid|prevent|keep|ensure|allow|preserve|match|enable) |so that )|,? (?=so )"
+    ),
+    re.compile(
+        r"(?<!\bthat)(?<!\bwhich)(?<!\band)(?<!\bit)[,;:]? "
+        r"(?=(?:avoids|prevents|ensures|allows|enables|reduces|preserves|preventing|avoiding) )"
     ),
     re.compile(r"; (?=\w+s )|:? (?=(?:for (?:better|simpl|consisten)))"),
+    re.compile(r": (?=[^;:]{0,80}\b(?:cannot|can't|would|fails?|inaccessible)\b)"),
 ]
+_REASON_CUE = re.compile(
+    r"\b(?:because|since|so|otherwise|would|cannot|can't|already|needs?|needed|requires?|too|only"
+    r"|avoid\w*|prevent\w*|ensur\w+|allows?|enables?|keeps?|reduc\w+|preserv\w+|provides?|makes?"
+    r"|better|simpler|faster|safer?|cheap\w*|fails?|breaks?|broken|risk\w*|expects?|doesn't|why)\b",
+    re.IGNORECASE,
+)
 _NOTHING = re.compile(
     r"(?:none|n/a|nothing|tbd)\b(?! of)|no (?:\w+ ){0,2}(?:issues|deviations|decisions|problems)"
     r"|see |claude.s discretion"
     r"|(?:the )?plan (?:was )?(?:executed|followed)|followed (?:the )?plan",
     re.IGNORECASE,
 )
-_MIN_CHOICE = 18
+_MIN_CHOICE = 14
 _MIN_LEAD = 45
 
 
@@ -78,6 +96,10 @@ def cleaned(text: str) -> str:
 
 def says_nothing(text: str) -> bool:
     return not text or _NOTHING.match(text) is not None
+
+
+def is_reason(text: str) -> bool:
+    return _REASON_CUE.search(text) is not None
 
 
 def sentences(text: str) -> list[str]:
@@ -109,12 +131,19 @@ def split_reason(text: str) -> tuple[str, str]:
     masked = _masked(text)
     stop = _SENTENCE_END.search(masked, _MIN_CHOICE)
     signs = (
-        sign.search(masked, _MIN_CHOICE, stop.end() if stop else len(text)) for sign in _REASONS
+        sign.search(masked, _MIN_CHOICE, stop.end() if stop else len(text))
+        for sign in _REASONS
+        # What follows the first sentence is as often a detail as a reason.
+        if sign is not _SENTENCE_END or (stop and is_reason(text[stop.end() :]))
     )
     if sign := _STATED_REASON.search(masked, 1) or next(filter(None, signs), None):
         return text[: sign.start()].rstrip(".,"), text[sign.end() :]
     aside = re.fullmatch(r"(.{18,}?) \(((?!not |e\.g)(?:[^() ]+ ){2,}[^()]+)\)\.?", text)
     return (aside[1], aside[2]) if aside else (text, "")
+
+
+def has_remedy(text: str) -> bool:
+    return bool(_ADVICE.search(text) or _REMEDIED.search(text))
 
 
 def advice(text: str, limit: int) -> str:
