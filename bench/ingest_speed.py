@@ -27,7 +27,6 @@ EVENTS_PER_ERROR = 20
 SINGLES = 1_200
 BATCHES, BATCH_SIZE = 24, 1_000
 TARGET_RATIO, TARGET_BATCH_RATE = 3, 2_000
-DEFAULTS = {"HARDWON_WEB_PROCESSES": "2"}  # Tests run one.
 Event = dict[str, str]
 
 
@@ -104,7 +103,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bugsink", type=Path, metavar="VENV")
     venv = parser.parse_args().bugsink
-    with tempfile.TemporaryDirectory() as name, running_server(Path(name), **DEFAULTS) as server:
+    with tempfile.TemporaryDirectory() as name, running_server(Path(name)) as server:
+        hardwon_rate(server, "REST")  # Meanwhile its processes finish loading.
         rates = {
             door: hardwon_rate(server, door) for door in ("REST", "Sentry envelopes", "batches")
         }

@@ -24,7 +24,7 @@ SECRET_KEY = env.str("HARDWON_SECRET_KEY", default="") or stored_secret_key(DATA
 LANGUAGE_MODEL = env.str("HARDWON_MODEL", default="")
 LANGUAGE_MODEL_TIMEOUT = env.float("HARDWON_MODEL_TIMEOUT", default=120)
 SEARCH_BY_MEANING = env.bool("HARDWON_SEARCH_BY_MEANING", default=True)
-WEB_PROCESSES = env.int("HARDWON_WEB_PROCESSES", default=2)
+WEB_PROCESSES = env.int("HARDWON_WEB_PROCESSES", default=1)
 EVENTS_PER_MINUTE = env.int("HARDWON_EVENTS_PER_MINUTE", default=600_000)
 
 # Addresses
