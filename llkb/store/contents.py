@@ -1,0 +1,91 @@
+"""A whole store in memory. The rules work on this, whether it came from files or a database."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from llkb.errors import LLKBError
+from llkb.store.shapes import Component, Item, Json, Lesson, Malformed
+
+T = TypeVar("T", bound=Item)
+
+# How REST names the parts of a store.
+_KEYS = {
+    "config": "config",
+    "lessons": "lessons_file",
+    "components": "components_file",
+    "analytics": "analytics",
+}
+
+
+class Shelf(Generic[T]):
+    """The usable entries of lessons.json or components.json, in the file's order."""
+
+    def __init__(self, shape: type[T], document: Json) -> None:
+        self.items: list[T] = []
+        self.warnings: list[str] = []
+        self.shape = shape
+        key = f"{shape.kind}s"
+        for listed in (key, "archived"):
+            entries = document.get(listed) or []
+            if not isinstance(entries, list):
+                raise LLKBError(f"{key}.json: `{listed}` must be a list.")
+            for number, raw in enumerate(entries, start=1):
+                self._take(raw, f"{key}.json: entry {number} of `{listed}`", listed == "archived")
+
+    @property
+    def active(self) -> list[T]:
+        return [item for item in self.items if not item.is_archived]
+
+    def get(self, id: str) -> T:
+        """Raises LLKBError for an unknown id. An active entry goes before an archived namesake."""
+        found = [item for item in self.items if item.id == id]
+        found = found or [item for item in self.items if item.id.lower() == id.lower()]
+        if not found:
+            raise LLKBError(f"There is no {self.shape.kind} {id!r}.")
+        return min(found, key=lambda item: item.is_archived)
+
+    def _take(self, raw: Any, where: str, is_in_archive: bool) -> None:
+        if not isinstance(raw, dict):
+            self.warnings.append(f"{where} is passed over, as it is not an object.")
+            return
+        item = self.shape(raw, is_in_archive)
+        try:
+            item.check()
+        except Malformed as fault:
+            self.warnings.append(f"{where} ({item.id or '?'}) is passed over, as {fault}.")
+        else:
+            self.items.append(item)
+
+
+@dataclass
+class Store:
+    """Each field is a file's content. To add or remove entries, change it and call `reread`."""
+
+    config: Json = field(default_factory=dict)
+    lessons_file: Json = field(default_factory=dict)
+    components_file: Json = field(default_factory=dict)
+    analytics: Json = field(default_factory=dict)
+
+    @cached_property
+    def lessons(self) -> Shelf[Lesson]:
+        return Shelf(Lesson, self.lessons_file)
+
+    @cached_property
+    def components(self) -> Shelf[Component]:
+        return Shelf(Component, self.components_file)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.lessons.warnings, *self.components.warnings]
+
+    def reread(self) -> None:
+        for name in ("lessons", "components"):
+            vars(self).pop(name, None)
+
+    def as_json(self) -> Json:
+        return {key: getattr(self, name) for key, name in _KEYS.items()}
+
+    @classmethod
+    def from_json(cls, sent: Json) -> "Store":
+        return cls(**{name: sent.get(key) or {} for key, name in _KEYS.items()})

@@ -1,0 +1,75 @@
+"""Reads and writes single files, and names the file in every error."""
+
+import json
+import os
+import secrets
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from llkb.errors import LLKBError
+from llkb.store.shapes import Json
+
+
+def read_text(file: Path) -> str | None:
+    try:
+        return file.read_text("utf-8-sig")
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise LLKBError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise LLKBError(f"Cannot read {file}: {error.strerror}.") from error
+
+
+def read_json(file: Path) -> Json:
+    """Empty for a file that is not there."""
+    text = read_text(file)
+    try:
+        return {} if text is None else _mapping(json.loads(text), file)
+    except json.JSONDecodeError as error:
+        where = f"{file}, line {error.lineno}, column {error.colno}"
+        raise LLKBError(f"{where}: {error.msg}. Mend it, or restore it from git.") from error
+    except (RecursionError, ValueError):
+        raise LLKBError(f"{file} is nested too deeply, or holds too long a number.") from None
+
+
+def read_yaml(file: Path) -> Json:
+    """Empty for a file that is not there."""
+    try:
+        return _mapping(yaml.safe_load(read_text(file) or "") or {}, file)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise LLKBError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def write_json(file: Path, document: Json) -> None:
+    write_text(file, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+
+
+def write_text(file: Path, text: str) -> None:
+    """Replaces the file in one step."""
+    file = file.resolve()
+    draft = file.with_name(f"{file.name}.tmp.{secrets.token_hex(4)}")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        # A lone surrogate goes back out as the JSON escape that it came in as.
+        with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    except OSError as error:
+        raise LLKBError(f"Cannot write {file}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _mapping(loaded: object, file: Path) -> Json:
+    if not isinstance(loaded, dict):
+        raise LLKBError(f"{file} must hold an object, with its keys at the top.")
+    return loaded
