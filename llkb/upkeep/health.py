@@ -1,0 +1,117 @@
+"""The health report: what is in a store, what needs a look, and what to do about it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from llkb.store.contents import Store
+from llkb.store.shapes import Component, Json, Lesson
+from llkb.times import spell_time
+from llkb.upkeep import attention
+
+STALE_EXPORT_DAYS = 1
+
+
+@dataclass(frozen=True)
+class ExportFacts:
+    """What the latest export says of itself. With no time, there is none."""
+
+    exported_at: datetime | None = None
+    patterns: int = 0
+    glossary_entries: int = 0
+
+
+@dataclass(frozen=True)
+class Health:
+    active_lessons: int
+    archived_lessons: int
+    low_confidence: list[Lesson]
+    declining: list[Lesson]
+    active_components: int
+    archived_components: int
+    unused: list[Component]
+    export: ExportFacts | None  # None where nobody could look, as on the server.
+    warnings: list[str]
+    checked_at: datetime
+
+    @property
+    def status(self) -> str:
+        return "warning" if self.warnings or self.low_confidence or self.declining else "healthy"
+
+    @property
+    def export_age_days(self) -> int | None:
+        if not (self.export and self.export.exported_at):
+            return None
+        return max((self.checked_at - self.export.exported_at).days, 0)
+
+    @property
+    def recommendations(self) -> list[str]:
+        advice = []
+        if self.low_confidence:
+            advice.append(f"Review {counted(len(self.low_confidence), 'low-confidence lesson')}")
+        if self.declining:
+            advice.append(f"Review {counted(len(self.declining), 'declining lesson')}")
+        if self.unused:
+            advice.append(f"Consider archiving {counted(len(self.unused), 'unused component')}")
+        if self.export is None:
+            return advice
+        if attention.is_older(self.export.exported_at, STALE_EXPORT_DAYS, self.checked_at):
+            advice.append(f"Re-export for AutoGen (export > {STALE_EXPORT_DAYS} day old)")
+        elif not self.export.exported_at and (self.active_lessons or self.active_components):
+            advice.append("Export for AutoGen (no export was found)")
+        return advice
+
+    def as_json(self) -> Json:
+        return {
+            "status": self.status,
+            "lessons": {
+                "active": self.active_lessons,
+                "archived": self.archived_lessons,
+                "lowConfidence": [lesson.id for lesson in self.low_confidence],
+                "declining": [lesson.id for lesson in self.declining],
+            },
+            "components": {
+                "active": self.active_components,
+                "archived": self.archived_components,
+                "unused": [component.id for component in self.unused],
+            },
+            "export": self.export
+            and {
+                "exists": self.export.exported_at is not None,
+                "exportedAt": self.export.exported_at and spell_time(self.export.exported_at),
+                "ageDays": self.export_age_days,
+                "patternsExported": self.export.patterns,
+                "glossaryEntries": self.export.glossary_entries,
+            },
+            "warnings": self.warnings,
+            "recommendations": self.recommendations,
+        }
+
+
+def health_of(store: Store, *, now: datetime, export: ExportFacts | None = None) -> Health:
+    lessons, components = len(store.lessons.active), len(store.components.active)
+    return Health(
+        active_lessons=lessons,
+        archived_lessons=len(store.lessons.items) - lessons,
+        low_confidence=attention.low_confidence_lessons(store),
+        declining=attention.declining_lessons(store),
+        active_components=components,
+        archived_components=len(store.components.items) - components,
+        unused=attention.unused_components(store, now),
+        export=export,
+        warnings=[*store.warnings, *_shared_ids(store)],
+        checked_at=now,
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _shared_ids(store: Store) -> list[str]:
+    uses = Counter((item.kind, item.id) for item in [*store.lessons.active, *store.components.active])
+    return [
+        f"{number} {kind}s share the id {id}. Only the first learns: give each its own."
+        for (kind, id), number in uses.items()
+        if number > 1
+    ]
