@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from core.redaction import redact
 from knowledge.consolidation.contract import MAX_SUBSYSTEMS, Action, Outcome, Revision
+from knowledge.consolidation.merging.summarising import summary_line
 from knowledge.consolidation.state import Consolidation
 from knowledge.subsystems.entries import Entry, Section, subsystem_name
 from knowledge.subsystems.references import with_references
@@ -152,20 +153,17 @@ def with_names(
     return state
 
 
-def without_withdrawn_quotes(state: Consolidation, *, earlier: Consolidation) -> Consolidation:
-    """A file's summary line quotes its entries, and must not go on saying what an edit took out."""
+def with_summaries(state: Consolidation, *, existing: Collection[str]) -> Consolidation:
+    """Gives a summary line to each file that an edit creates. `existing` ones keep theirs."""
     state = _copy(state)
-    summaries, kept = state.outcome.summaries, _written_by(state.outcome)
-    withdrawn = _written_by(earlier.outcome) - kept
-    withdrawn |= {
-        (each.subsystem, each.before.text)
-        for each in state.outcome.revisions
-        if each.before and not each.is_dropped
-    }
-    for name, text in withdrawn - kept:
-        if name in summaries and (quote := text.rstrip(".")):
-            line = summaries[name].replace(f" {quote};", "")
-            summaries[name] = line.replace(f"; {quote}.", ".").replace(f": {quote}.", ".")
+    outcome = state.outcome
+    kept = [each for each in outcome.revisions if not each.is_dropped]
+    for name in sorted({each.subsystem for each in kept} - {*existing, *outcome.summaries}):
+        entries = [each.after for each in kept if each.subsystem == name and each.after]
+        topics = [
+            topic for each in state.findings if each.entry in entries for topic in each.topics
+        ]
+        outcome.summaries[name] = summary_line(name, entries, topics)
     return state
 
 
@@ -181,11 +179,6 @@ def _written(revision: Revision) -> Entry:
     if revision.after is None:
         raise InvalidEdit("This entry is being removed. Drop the removal to leave it as it is.")
     return revision.after
-
-
-def _written_by(outcome: Outcome) -> set[tuple[str, str]]:
-    kept = (each for each in outcome.revisions if not each.is_dropped)
-    return {(each.subsystem, each.after.text) for each in kept if each.after}
 
 
 def _name(typed: str) -> str:

@@ -14,7 +14,7 @@ from knowledge.consolidation.ledger import OPEN, absorb, absorbed, proposed_phas
 from knowledge.consolidation.model.engine import extract_with
 from knowledge.consolidation.models import Request
 from knowledge.consolidation.planning.artifacts import digest_of, read_artifacts, tree_of
-from knowledge.consolidation.planning.tree import UnknownPhase
+from knowledge.consolidation.planning.tree import Tree, UnknownPhase
 from knowledge.consolidation.plans import counted, plan_consolidation
 from knowledge.consolidation.remerging import merged, summary_values
 from knowledge.consolidation.selection import ALL, Selection, Selector, Unconsolidated, phases_asked
@@ -93,6 +93,8 @@ def _select(job: Job, asked: str, mode: Mode) -> Selection:
         phases = phases_asked(tree, asked, mode)
         if mode is Mode.MILESTONE:
             selection = selector.for_milestone(phases)
+            if not asked and not selection.phases:
+                _skip_naming_archives(tree)
         elif mode is Mode.UAT:
             selection = selector.for_uat(phases)
         else:
@@ -101,6 +103,15 @@ def _select(job: Job, asked: str, mode: Mode) -> Selection:
         raise StepFailed(str(refusal)) from refusal
     _skip_if_proposed(job, mode, [phase.key for phase in selection.phases])
     return selection
+
+
+def _skip_naming_archives(tree: Tree) -> None:
+    archives = [*dict.fromkeys(p.milestone for p in tree.phases if p.milestone and p.files)]
+    if archives:
+        raise JobSkipped(
+            f"No live phase has raw artifacts, but these archives do: {', '.join(archives)}. "
+            f"Name one to clean it, as in: hardwon consolidate {archives[0]} --mode milestone"
+        )
 
 
 def _skip_if_proposed(job: Job, mode: Mode, keys: list[str]) -> None:

@@ -9,9 +9,10 @@ from core.projects.access import Actor
 from core.review.kinds import Plan
 from core.review.models import Proposal
 from core.review.proposals import edit_proposal
-from knowledge.consolidation.editing import without_withdrawn_quotes
+from knowledge.consolidation.editing import with_summaries
 from knowledge.consolidation.plans import plan_consolidation
 from knowledge.consolidation.state import Consolidation
+from knowledge.subsystems.files import read_files
 
 Edit = Callable[[Consolidation], Consolidation]
 
@@ -36,8 +37,8 @@ def save_edit(proposal: Proposal, edit: Edit, *, actor: Actor, seen_revision: in
 def _replan(proposal: Proposal, edit: Edit) -> Plan:
     if proposal.status == Proposal.Status.STALE:  # Saving would make it pending again.
         raise FilesChanged("This proposal is stale. Rebuild it first.")
-    earlier = Consolidation.of(proposal)
-    edited = without_withdrawn_quotes(edit(earlier), earlier=earlier)
+    existing = read_files(proposal.project.workspace)
+    edited = with_summaries(edit(Consolidation.of(proposal)), existing=existing)
     plan = plan_consolidation(proposal.project, edited)
     planned = {change.path: change.before for change in plan.changes}
     stored = {change.path: _digest(change.file.before) for change in proposal.changes.all()}

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from knowledge.consolidation.merging.places import Placement, placement_in, symbols_in
 from knowledge.consolidation.merging.words import terms_of
 from knowledge.subsystems.entries import Entry, Section
 
@@ -40,6 +41,7 @@ _TURNS = [
 _OVER = re.compile(
     r"^(?P<yes>.+?)(?<!precedence)(?<!priority)(?<!iterate)(?<!loop) over (?P<no>\D.*)"
 )
+_EMPHASIS = re.compile(r" \(not (?:just|only|merely) [^()]*\)")  # It turns nothing down.
 _COMPARED_LENGTH = 400  # An entry makes its point first.
 
 
@@ -53,17 +55,20 @@ class Claim:
     rejected: Terms  # What it turns down or takes away.
     scope: Terms  # What for, or where.
     is_negated: bool
+    symbols: frozenset[str]  # The code that it names.
+    placement: Placement | None
 
 
 def claim_of(entry: Entry) -> Claim:
-    said = ": ".join(filter(None, [entry.title, entry.text]))
-    text = said[:_COMPARED_LENGTH].casefold().replace("`", "").replace("*", "")
+    said = _EMPHASIS.sub("", ": ".join(filter(None, [entry.title, entry.text])))
+    plain = said[:_COMPARED_LENGTH].replace("`", "").replace("*", "")
+    text = plain.casefold()
     values = [m[0] for m in _VALUE.finditer(text) if not _LABEL.search(text[: m.start()][-12:])]
     chosen, turned_down = _sides(text, is_decision=entry.section is Section.DECISIONS)
     lead = terms_of(_phrase(chosen))
     scope = _SCOPE.search(_clause(text))
     return Claim(
-        terms=terms_of(entry.words),
+        terms=terms_of(_EMPHASIS.sub("", entry.words)),
         said=terms_of(said),
         subject=terms_of(said) - terms_of(" ".join(values)),
         values=frozenset(value.replace(" ", "").replace(",", "") for value in values),
@@ -71,6 +76,8 @@ def claim_of(entry: Entry) -> Claim:
         rejected=terms_of(_phrase(turned_down)) - lead,
         scope=terms_of(scope[1]) if scope else frozenset(),
         is_negated=bool(_NEGATION.search(_clause(chosen))),
+        symbols=symbols_in(plain),
+        placement=placement_in(plain),
     )
 
 

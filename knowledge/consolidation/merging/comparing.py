@@ -13,6 +13,7 @@ class Conflict(Enum):
     TURNED_DOWN = auto()  # "X instead of Y", "removed Y".
     NEW_VALUE = auto()
     OPPOSITE = auto()
+    MOVED = auto()
     OTHER_CHOICE = auto()  # For the same purpose. The two may well go together.
     POSSIBLE = auto()
 
@@ -38,6 +39,16 @@ def covers(whole: Claim, part: Claim) -> bool:
     )
 
 
+def is_same_trap(whole: Claim, part: Claim) -> bool:
+    """Two reports of one bug differ in their prose, but name the same code."""
+    return (
+        len(part.symbols & whole.symbols) >= 4
+        and share(part.symbols, whole.symbols) >= 0.8
+        and share(part.terms, whole.terms) >= 0.6
+        and part.values <= whole.values
+    )
+
+
 def resembles(one: Claim, other: Claim) -> bool:
     """Could one be the other, as a person has reworded it?"""
     return (
@@ -48,7 +59,7 @@ def resembles(one: Claim, other: Claim) -> bool:
 
 
 def conflict(earlier: Claim, later: Claim) -> Conflict | None:
-    if found := _turned_down(earlier, later):
+    if found := _moved(earlier, later) or _turned_down(earlier, later):
         return found
     is_same_subject = bool(later.subject) and earlier.subject == later.subject
     alike = likeness(earlier.subject, later.subject)
@@ -69,6 +80,16 @@ def _agree(one: Claim, other: Claim) -> bool:
         first.rejected and not second.rejected & first.rejected and first.rejected <= second.lead
         for first, second in ((one, other), (other, one))
     )
+
+
+def _moved(earlier: Claim, later: Claim) -> Conflict | None:
+    was, now = earlier.placement, later.placement
+    if not was or not now or not now.is_move or earlier.is_negated or later.is_negated:
+        return None
+    if was.place == now.place or not was.things & now.things:
+        return None
+    # Certain only if the move accounts for all the code that was named, the old place included.
+    return Conflict.MOVED if earlier.symbols <= later.symbols else Conflict.POSSIBLE
 
 
 def _turned_down(earlier: Claim, later: Claim) -> Conflict | None:

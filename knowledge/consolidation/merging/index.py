@@ -82,6 +82,10 @@ class Index(Generic[T]):
         if rejected := item.claim.rejected:
             named = set.intersection(*(self.holders[term] for term in rejected))
             closest += heapq.nlargest(NEIGHBOURS, ((shared[key], key) for key in named))
+        if (placement := item.claim.placement) and placement.is_move:
+            moved = terms_of(min(placement.things))
+            named = set(self.by_key).intersection(*(self.holders[term] for term in moved))
+            closest += heapq.nlargest(NEIGHBOURS, ((shared[key], key) for key in named))
         keys = dict.fromkeys(key for _, key in closest)
         return [each for key in keys for each in self.by_key[key]]
 

@@ -18,7 +18,14 @@ def _family(names: str, cues: str) -> Family:
 UI = _family(
     "ui frontend ux gui components views webapp",
     "button css layout modal dialog color colour font icon react vue svelte lit tailwind tsx jsx "
-    "screen page dropdown hover click render spacing opacity tooltip badge html widget theme",
+    "screen page dropdown hover click render spacing opacity tooltip badge html widget theme "
+    "card tab picker toggle checkbox toast typography whitespace visual animation drag scroll "
+    "panel sidebar scss html5 dom onclick",
+)
+# What tells that an entry is not about the interface, whichever subsystem it is about.
+BEHIND_THE_UI = terms_of(
+    "backend server py python pypi pip rb java php sql database migration schema store storage "
+    "indexeddb persist orm transaction cron daemon asyncio datetime dict mutex"
 )
 TESTING = _family("testing tests test qa e2e verification", "pytest jest vitest fixture mock")
 DOCS = _family("docs documentation planning", "readme changelog guide")
@@ -40,7 +47,7 @@ FAMILIES = (
         "infra infrastructure ci cd devops deploy deployment ops build tooling",
         "docker kubernetes terraform helm container nginx release",
     ),
-    _family("backend server", ""),
+    _family("backend server", "python py pypi store migration schema"),
     _family("payments payment billing", "stripe invoice checkout subscription refund charge"),
     _family("notifications notification alerts", "email sms push smtp"),
     _family("jobs workers worker queue", "celery cron retry background"),

@@ -13,7 +13,7 @@ from knowledge.consolidation.merging.routing import Router
 from knowledge.consolidation.merging.settling import settled
 from knowledge.consolidation.merging.summarising import summary_line
 from knowledge.consolidation.merging.vocabulary import new_names, resolved
-from knowledge.subsystems.entries import Entry, Section, subsystem_name
+from knowledge.subsystems.entries import Section, subsystem_name
 from knowledge.subsystems.reading import read_layout
 
 # People also list patterns, addresses and symbols, which `exists` cannot vouch for.
@@ -174,8 +174,7 @@ def _summaries(
     summaries = {}
     for name in dict.fromkeys(revision.subsystem for revision in kept):
         gone = {each.before for each in kept if each.subsystem == name and each.before}
-        line = read_layout(texts.get(name, "").partition("\n## ")[0]).summary
-        if line and not any(_quotes(line, entry) for entry in gone):
+        if read_layout(texts.get(name, "").partition("\n## ")[0]).summary:
             continue
         entries = [old.entry for old in known if old.subsystem == name and old.entry not in gone]
         entries += [each.after for each in kept if each.subsystem == name and each.after]
@@ -183,8 +182,3 @@ def _summaries(
         topics = [topic for each in findings if each.entry in own for topic in each.topics]
         summaries[name] = summary_line(name, entries, topics)
     return summaries
-
-
-def _quotes(line: str, entry: Entry) -> bool:
-    """Is the entry one of the statements in a line that `summary_line` wrote?"""
-    return bool(re.search(rf"[:;] {re.escape(entry.text.rstrip('.'))}[;.]", line))

@@ -16,6 +16,7 @@ _REASONS = {
     Conflict.TURNED_DOWN: "Superseded: {source} turns this down",
     Conflict.NEW_VALUE: "Superseded: {source} changes the value",
     Conflict.OPPOSITE: "Contradicted: {source} says the opposite",
+    Conflict.MOVED: "Superseded: {source} moves it",
 }
 _REPLACED = "Superseded in {source}"
 _FULLER = "Merged: {source} says the same, and more"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import chain
 
 from knowledge.consolidation.merging.index import Known, New
-from knowledge.consolidation.merging.lexicon import UI, family_of, is_mentioned
+from knowledge.consolidation.merging.lexicon import BEHIND_THE_UI, UI, family_of, is_mentioned
 from knowledge.consolidation.merging.vocabulary import resolved
 from knowledge.consolidation.merging.words import parts_of, terms_of
 from knowledge.subsystems.entries import Section
@@ -18,6 +18,7 @@ NAMED = 0.35
 IN_TOPICS = 0.15
 CUE, MAX_CUES = 0.15, 3
 DESIGN_IN_UI = 2
+SIDE = 0.4  # For each cue, up to two, by which an entry leans towards the interface or away.
 
 MIN_ENTRIES_OF_A_FILE = 3
 SMALL_BATCH = 10
@@ -72,8 +73,8 @@ class Router:
             scores[name] += IN_TOPICS * is_mentioned(name, topics)
             if family := family_of(name):
                 scores[name] += CUE * min(len(family.cues & parts), MAX_CUES)
-                is_design = item.entry.section is Section.DESIGN
-                scores[name] += DESIGN_IN_UI * (is_design and family is UI)
+            if family is UI:
+                scores[name] += _pull_of_ui(item, parts, is_hinted=self._hinted[item] == [name])
         return scores
 
     def _by_words(self, item: New) -> dict[str, float]:
@@ -100,3 +101,15 @@ class Router:
             return False
         fewest = 2 if is_asked_for else MIN_ENTRIES_OF_A_FILE
         return len(items) < fewest or all(item.is_file for item in items)
+
+
+def _pull_of_ui(item: New, parts: frozenset[str], *, is_hinted: bool) -> float:
+    """The interface talks of every feature, so shared words alone would send it everything."""
+    if item.entry.section is Section.DESIGN:
+        return DESIGN_IN_UI
+    shown, behind = len(UI.cues & parts), len(BEHIND_THE_UI & parts)
+    if not shown and not is_hinted:
+        behind += 1
+    # One cue is often a word in another sense: a page of results, a rendered template.
+    lean = shown - behind
+    return 0 if lean == 1 else SIDE * max(-2, min(lean, 2))

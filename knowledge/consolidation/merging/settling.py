@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from knowledge.consolidation.contract import Finding, Kind
-from knowledge.consolidation.merging.comparing import Conflict, conflict, covers
+from knowledge.consolidation.merging.advice import advises_against, without_overturned_advice
+from knowledge.consolidation.merging.comparing import Conflict, conflict, covers, is_same_trap
 from knowledge.consolidation.merging.index import Index, Item, New
 from knowledge.consolidation.merging.words import likeness
 from knowledge.subsystems.entries import Section
@@ -15,7 +16,7 @@ _STATEMENTS = (Section.DECISIONS, Section.ARCHITECTURE)
 
 def settled(findings: Iterable[Finding]) -> list[New]:
     index: Index[New] = Index()
-    for new in map(New, findings):
+    for new in map(New, without_overturned_advice(findings)):
         if twins := index.by_key.get(new.key):
             if _is_better_copy(new, twins[0]):
                 _succeed(index, twins[0], new)
@@ -33,11 +34,15 @@ def repeats(whole: Item, part: Item) -> bool:
     is_comparable = sections[0] is sections[1] or sections == _STATEMENTS
     if not is_comparable and likeness(whole.terms, part.terms) < 0.85:
         return False
+    if {*sections} == {Section.PITFALLS} and is_same_trap(whole.claim, part.claim):
+        return True
     return covers(whole.claim, part.claim)
 
 
 def clash(earlier: Item, later: Item) -> Conflict | None:
     sections = {earlier.entry.section, later.entry.section}
+    if (earlier.entry.section, later.entry.section) == (Section.PITFALLS, Section.DECISIONS):
+        return Conflict.POSSIBLE if advises_against(earlier.entry, later.claim) else None
     if Section.KEY_FILES in sections or (Section.PITFALLS in sections and len(sections) > 1):
         return None
     found = conflict(earlier.claim, later.claim)
@@ -76,7 +81,10 @@ def _settle(index: Index[New], new: New) -> None:
 
 def _overturns(new: New, old: New, found: Conflict) -> bool:
     if _are_siblings(old, new):  # Two values in one document are for two things.
-        return found is Conflict.TURNED_DOWN and new.entry.section is Section.DECISIONS
+        return (
+            found in (Conflict.TURNED_DOWN, Conflict.MOVED)
+            and new.entry.section is Section.DECISIONS
+        )
     if found is Conflict.OTHER_CHOICE:
         kinds = old.finding.kind, new.finding.kind
         is_same_phase = old.finding.source == new.finding.source

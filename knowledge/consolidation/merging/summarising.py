@@ -1,26 +1,35 @@
-"""The line under a knowledge file's title: what the subsystem is about, and its approach."""
+"""The line under a knowledge file's title. It quotes no entry, so no edit makes it untrue."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import pairwise
+from pathlib import PurePosixPath
 
 from knowledge.consolidation.merging.claims import claim_of
-from knowledge.consolidation.merging.vocabulary import names_in
-from knowledge.consolidation.merging.words import CROSS_REFERENCE, likeness, terms_of
+from knowledge.consolidation.merging.lexicon import TESTING
+from knowledge.consolidation.merging.vocabulary import names_in, synonym
+from knowledge.consolidation.merging.words import CROSS_REFERENCE, parts_of, terms_of
 from knowledge.subsystems.entries import Entry, Section
 
 TOPICS = 4
-MAX_APPROACH_LENGTH = 130
+MODULES = 3
 
 _TAG = re.compile(r"[a-z][a-z-]+")
-_DETAIL = re.compile(r"[`_=(:/]|\d|\b(?:tests?|updated|added|check|fixed)\b", re.I)
+_NOUN = re.compile(r"[a-z]{4,}(?<!ed)(?<!ly)")
+_MODULE = re.compile(r"(?!index\.)[^\W_][\w-]*\.(?!(?:md|json|lock|txt)$)\w+")
 
 
 def summary_line(name: str, entries: Sequence[Entry], topics: Iterable[str]) -> str:
     own = [entry for entry in entries if not CROSS_REFERENCE.search(entry.text)] or entries
-    line = f"Covers {_listed(_main_topics(name, own, topics)) or name.replace('-', ' ')}"
-    return ": ".join(filter(None, [line, "; ".join(_approach(own))])) + "."
+    subjects = _main_topics(name, own, topics)
+    if len(subjects) < 2:
+        subjects = _main_topics(name, own, [*subjects, *_recurring_phrases(own)])
+    if len(subjects) < TOPICS and not terms_of(name) & terms_of(" ".join(subjects)):
+        subjects.insert(0, name)
+    line = f"Covers {_listed(subjects)}".replace("-", " ")
+    modules = _listed([f"`{module}`" for module in _main_modules(name, own)])
+    return f"{line}, with code in {modules}." if modules else f"{line}."
 
 
 def _main_topics(name: str, entries: Sequence[Entry], topics: Iterable[str]) -> list[str]:
@@ -33,32 +42,38 @@ def _main_topics(name: str, entries: Sequence[Entry], topics: Iterable[str]) -> 
     rejected = {claim_of(entry).rejected for entry in entries}
     chosen: list[str] = []
     for tag in sorted(tags, key=weights.__getitem__, reverse=True):
-        is_new = tag != name and not any(tags[tag] & tags[other] for other in chosen)
+        is_name = tag == name or ("-" not in tag and synonym(tag, [name]))
+        is_new = not is_name and not any(tags[tag] & tags[other] for other in chosen)
         if weights[tag] > 1 and is_new and tags[tag] not in rejected:
             chosen.append(tag)
-    return [tag.replace("-", " ") for tag in chosen[:TOPICS]]
+    return chosen[:TOPICS]
 
 
-def _approach(entries: Sequence[Entry]) -> list[str]:
-    """Short choices, in plain words, that have most in common with the rest."""
-    uses = Counter(chain.from_iterable(terms_of(entry.words) for entry in entries))
+def _recurring_phrases(entries: Sequence[Entry]) -> list[str]:
+    """Stand-ins for tags: pairs of plain words that several entries use."""
+    uses = Counter(
+        pair for entry in entries for pair in dict.fromkeys(pairwise(entry.text.lower().split()))
+    )
+    return [
+        "-".join(pair)
+        for pair, count in uses.most_common()
+        if count > 2 and all(_NOUN.fullmatch(word) and terms_of(word) for word in pair)
+    ][:TOPICS]
 
-    def merit(entry: Entry) -> float:
-        claim = claim_of(entry)
-        centrality = sum(uses[term] ** 0.5 for term in sorted(claim.said)) / (len(claim.said) + 3)
-        choice = 1 + 0.4 * bool(claim.rejected) + 0.2 * bool(claim.scope)
-        return float(centrality * choice / (1 + 0.3 * len(_DETAIL.findall(entry.text))))
 
-    sections = (Section.DECISIONS, Section.ARCHITECTURE)
-    statements = [entry for entry in entries if entry.section in sections and entry.text]
-    chosen: list[str] = []
-    for text in (entry.text.rstrip(".") for entry in sorted(statements, key=merit, reverse=True)):
-        is_new = all(likeness(terms_of(text), terms_of(other)) < 0.25 for other in chosen)
-        if is_new and len(text) + sum(map(len, chosen)) <= MAX_APPROACH_LENGTH:
-            chosen.append(text)
-        if len(chosen) == 2:
-            break
-    return chosen
+def _main_modules(name: str, entries: Sequence[Entry]) -> list[str]:
+    """The key files that are named after the subsystem, or talked of most."""
+    paths = [entry.title for entry in entries if entry.section is Section.KEY_FILES]
+    if name not in TESTING.names:
+        paths = [path for path in paths if not parts_of(path) & parts_of("test spec")]
+    files = dict.fromkeys(PurePosixPath(path).name for path in paths)
+    uses = Counter(term for entry in entries for term in terms_of(entry.words))
+
+    def weight(file: str) -> tuple[bool, int]:
+        mentions = min((uses[term] for term in terms_of(PurePosixPath(file).stem)), default=0)
+        return bool(parts_of(name) & parts_of(file)), mentions
+
+    return sorted(filter(_MODULE.fullmatch, files), key=weight, reverse=True)[:MODULES]
 
 
 def _listed(words: list[str]) -> str:

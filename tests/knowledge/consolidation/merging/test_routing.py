@@ -95,4 +95,4 @@ def test_only_a_new_file_gets_a_summary_from_its_entries():
     summaries = merged(findings, files(maps=[bullet("Tiles")])).summaries
 
     assert list(summaries) == ["auth"]
-    assert summaries["auth"].startswith("Covers refresh tokens: ")
+    assert summaries["auth"] == "Covers auth and refresh tokens."

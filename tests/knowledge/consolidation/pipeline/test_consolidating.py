@@ -173,6 +173,13 @@ def test_a_milestone_refuses_while_a_phase_is_unconsolidated(team, second_phase)
     assert job["reason"].endswith("unconsolidated: 02-passwords.")
 
 
+def test_a_milestone_with_no_live_phase_names_the_archives(team):
+    (team.planning / "milestones").mkdir()
+    (team.planning / "phases").rename(team.planning / "milestones/v1.0-phases")
+
+    assert "hardwon consolidate v1.0 --mode" in team.consolidate(mode="milestone")["reason"]
+
+
 def test_a_milestone_deletes_the_raw_artifacts(team):
     team.write("phases/01-login/01-UAT.md", UAT.format(severity="blocker"))
     team.write("phases/999.1-idea/CONTEXT.md", "# Idea\n")

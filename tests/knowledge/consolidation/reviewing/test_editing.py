@@ -33,22 +33,13 @@ def test_a_dropped_change_leaves_the_old_entry_and_the_given_state_alone():
     assert state == sample()
 
 
-@pytest.mark.parametrize(
-    ("line", "left"),
-    [
-        ("Covers auth: Passwords use argon2; Use JWT.", "Covers auth: Use JWT."),
-        ("Covers auth: Use JWT; Passwords use argon2.", "Covers auth: Use JWT."),
-        ("Covers auth: Passwords use argon2.", "Covers auth."),
-    ],
-)
-def test_a_summary_line_stops_quoting_a_dropped_entry(line, left):
-    earlier = sample()
-    earlier.outcome.summaries["auth"] = line
-    state = editing.with_dropped(earlier, CHANGE, is_dropped=True)
+def test_a_file_that_a_move_creates_gets_a_summary_line():
+    state = editing.with_names(sample(), {}, added="billing", fixed=["auth"])
 
-    assert (
-        editing.without_withdrawn_quotes(state, earlier=earlier).outcome.summaries["auth"] == left
-    )
+    state = editing.with_summaries(editing.moved(state, CHANGE, "billing"), existing=["auth"])
+
+    assert "> Covers billing." in texts(state)["billing"]
+    assert "auth" not in state.outcome.summaries
 
 
 def test_typed_words_become_one_redacted_line():
