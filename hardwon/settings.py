@@ -72,6 +72,7 @@ INSTALLED_APPS = [
     "learning.memory",
     "learning.sentry",
     "learning.teaching",
+    "llkb.server",
     "hardwon",
 ]
 

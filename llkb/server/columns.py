@@ -1,0 +1,31 @@
+"""Gets any JSON and any text into both databases."""
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+
+if TYPE_CHECKING:
+    TextField = models.TextField[Any, Any]
+else:
+    TextField = models.TextField
+
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+
+
+class ExactJSONField(TextField):
+    """JSON as ASCII text. Postgres's own JSON type sorts keys, and refuses NUL."""
+
+    def from_db_value(self, value: str | None, *context: Any) -> Any:
+        return None if value is None else json.loads(value)
+
+    def to_python(self, value: Any) -> Any:
+        return value
+
+    def get_prep_value(self, value: Any) -> str:
+        return json.dumps(value, separators=(",", ":"))
+
+
+def storable(text: str) -> str:
+    return UNSTORABLE.sub("\ufffd", text)

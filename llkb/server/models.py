@@ -1,0 +1,196 @@
+from typing import Any, Self
+
+from django.db import models
+from django.urls import reverse
+
+from core.projects.models import Project
+from core.review.models import Proposal
+from llkb.server.columns import ExactJSONField, storable
+from llkb.store.shapes import Component, Item, Lesson, Malformed
+
+SHAPES: dict[str, type[Lesson] | type[Component]] = {"lesson": Lesson, "component": Component}
+LABEL_LENGTH = 200
+MOST_USES = 2**63 - 1
+
+
+def label(text: str) -> str:
+    """As an indexed column holds it."""
+    return storable(text.lower())[:LABEL_LENGTH]
+
+
+class SharedStore(models.Model):
+    """A project's store, but for its entries: the two files are here with their lists empty."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    is_enabled = models.BooleanField(default=True)
+    config = ExactJSONField(default=dict)
+    lessons_file = ExactJSONField(default=dict)
+    components_file = ExactJSONField(default=dict)
+    analytics = ExactJSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"LLKB of project {self.project_id}"
+
+
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def usable(self) -> Self:
+        return self.filter(is_usable=True)
+
+    def active(self) -> Self:
+        return self.filter(is_usable=True, is_archived=False)
+
+    def lessons(self) -> Self:
+        return self.filter(kind=Entry.Kind.LESSON, is_usable=True)
+
+    def components(self) -> Self:
+        return self.filter(kind=Entry.Kind.COMPONENT, is_usable=True)
+
+
+class Entry(models.Model):
+    """A lesson or a component. `raw` is the record; `derive` copies the columns out of it."""
+
+    class Kind(models.TextChoices):
+        LESSON = "lesson"
+        COMPONENT = "component"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_entries")
+    kind = models.CharField(max_length=16, choices=Kind)
+    raw = ExactJSONField()
+    is_in_archive = models.BooleanField(default=False)  # In its file's `archived` list.
+    changed_at = models.DateTimeField(null=True, blank=True)  # Here, and not by a push.
+    is_indexed = models.BooleanField(default=False)  # The search has its present text.
+
+    is_usable = models.BooleanField(default=False)  # A malformed entry is only kept.
+    is_archived = models.BooleanField(default=False)
+    key = models.CharField(max_length=LABEL_LENGTH)  # Its id, in lower case.
+    title = models.TextField()  # A component's name.
+    category = models.CharField(max_length=LABEL_LENGTH)
+    scope = models.CharField(max_length=LABEL_LENGTH)
+    confidence = models.FloatField(default=0)
+    success_rate = models.FloatField(default=0)
+    uses = models.PositiveBigIntegerField(default=0)
+    last_used_at = models.DateTimeField(null=True, blank=True)
+    trigger = models.TextField()  # A component's description.
+    pattern = models.TextField()
+
+    objects = EntryQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "entries"
+        indexes = [
+            models.Index(fields=["project", "kind", "key"]),
+            models.Index(fields=["project", "kind", "confidence"]),
+            models.Index(
+                fields=["project"], condition=models.Q(is_indexed=False), name="llkb_unindexed"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse(f"llkb:{self.kind}", args=[self.project.slug, self.pk])
+
+    @property
+    def item(self) -> Any:
+        """The Lesson or Component that reads `raw`, and changes it in place."""
+        return SHAPES[self.kind](self.raw, self.is_in_archive)
+
+    def derive(self) -> None:
+        self.is_usable = isinstance(self.raw, dict) and _is_usable(self.item)
+        if not self.is_usable:
+            return
+        item = self.item
+        self.key, self.category, self.scope = map(label, (item.id, item.category, item.scope))
+        self.is_archived, self.last_used_at = item.is_archived, item.last_used_at
+        self.confidence, self.success_rate = item.confidence, item.success_rate
+        if isinstance(item, Lesson):
+            texts, uses = (item.title, item.trigger, item.pattern), item.occurrences
+        else:
+            texts, uses = (item.name, item.description, ""), item.uses
+        self.title, self.trigger, self.pattern = map(storable, texts)
+        self.uses = min(uses, MOST_USES)
+
+
+class HistoryLine(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_history")
+    day = models.DateField()
+    text = ExactJSONField()  # The line as its file has it, whether or not that is JSON.
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["project", "day"])]
+
+    def __str__(self) -> str:
+        return str(self.text)
+
+
+class OtherFile(models.Model):
+    """Such as patterns/timing.json. The server only keeps it for the next pull."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_files")
+    path = models.CharField(max_length=255)
+    text = ExactJSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "path"], name="one_llkb_file")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Version(models.Model):
+    """A wording that was pushed once. Pushed again, it is an old copy and not an edit."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_versions")
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "digest"], name="one_llkb_version")
+        ]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class Receipt(models.Model):
+    """The first answer to an event, for when it is sent again."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_receipts")
+    event_id = models.CharField(max_length=LABEL_LENGTH)
+    answer = ExactJSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "event_id"], name="one_llkb_receipt")
+        ]
+
+    def __str__(self) -> str:
+        return self.event_id
+
+
+class Candidate(models.Model):
+    """A step and selector that were proposed as a lesson, whatever was then decided."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_candidates")
+    digest = models.CharField(max_length=64)
+    proposal = models.OneToOneField(Proposal, models.SET_NULL, null=True, related_name="+")
+    entry = models.ForeignKey(Entry, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "digest"], name="one_llkb_candidate")
+        ]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+def _is_usable(item: Item) -> bool:
+    try:
+        item.check()
+    except Malformed:
+        return False
+    return True
