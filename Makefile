@@ -27,6 +27,7 @@ lint: .venv/installed-ci
 # Without DATA, a folder of labelled samples, only the benchmark that makes its own input runs.
 bench: .venv/installed-test
 	$(BIN)/python -m bench.capture_speed
+	$(BIN)/python -m bench.consolidation_speed
 ifdef DATA
 	$(BIN)/python bench/capture_quality.py "$(DATA)"
 	$(IN_SCRATCH) $(BIN)/python bench/search_quality.py "$(DATA)"

@@ -25,7 +25,8 @@ def variants_for(project: Project, reports: Sequence[Report]) -> dict[str, Varia
     """The variant of each digest among the reports, which come in the order that they happened."""
     known = project.variants.filter(digest__in={report.signature.digest for report in reports})
     # Signing again can give two variants one digest. The older one then takes its errors.
-    variants = {each.digest: each for each in known.only("digest", "learning_id").order_by("-pk")}
+    slim = known.only("project_id", "digest", "learning_id")
+    variants = {each.digest: each for each in slim.order_by("-pk")}
     unseen: dict[str, Report] = {}
     for report in reports:
         if report.signature.digest not in variants:

@@ -71,6 +71,16 @@ def test_the_earliest_of_a_batch_is_the_first(project):
     assert [each.verdict for each in record_errors(project, reports)] == ["CLUSTERED", "FORGIVEN"]
 
 
+def test_a_batch_of_repeats_takes_a_few_queries(project, django_assert_max_num_queries):
+    def batch():
+        return [make_report(message=f"KeyError: '{key}'", role="QA") for key in "abcdefghijklmnop"]
+
+    record_errors(project, batch())
+
+    with django_assert_max_num_queries(12):
+        record_errors(project, batch())
+
+
 def test_a_project_can_change_the_base_or_turn_penalties_off(record, learning):
     ScoringRules.objects.update(base_medium=250)
     assert record().penalty == 500
