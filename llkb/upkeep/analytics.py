@@ -1,11 +1,11 @@
 """The content of analytics.json, derived from the lessons and components."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 from heapq import nlargest
 
+from llkb.loop.confidence import rounded
 from llkb.store.contents import Store
 from llkb.store.shapes import CATEGORIES, Json
 from llkb.times import spell_time
@@ -44,7 +44,7 @@ def analytics_of(store: Store, *, now: datetime) -> Json:
 def _figures(store: Store, now: datetime) -> dict[str, Json]:
     lessons, components = store.lessons.active, store.components.active
     scores = [
-        {"id": each.id, "title": each.title, "score": _r2(each.success_rate * each.occurrences)}
+        {"id": each.id, "title": each.title, "score": rounded(each.success_rate * each.occurrences)}
         for each in nlargest(TOP, lessons, key=lambda each: each.success_rate * each.occurrences)
     ]
     return {
@@ -91,8 +91,4 @@ def _tally(known: Iterable[str], names: Iterable[str]) -> dict[str, int]:
 
 
 def _mean(values: list[float]) -> float:
-    return _r2(sum(values) / len(values)) if values else 0
-
-
-def _r2(value: float) -> float:
-    return math.floor(value * 100 + 0.5) / 100
+    return rounded(sum(values) / len(values)) if values else 0

@@ -109,7 +109,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def _shared_ids(store: Store) -> list[str]:
-    uses = Counter((item.kind, item.id) for item in [*store.lessons.active, *store.components.active])
+    uses = Counter(
+        (item.kind, item.id) for item in [*store.lessons.active, *store.components.active]
+    )
     return [
         f"{number} {kind}s share the id {id}. Only the first learns: give each its own."
         for (kind, id), number in uses.items()

@@ -1,9 +1,11 @@
 """Archiving, and its undoing. Nothing here deletes a lesson or a component."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from llkb.errors import LLKBError
 from llkb.store.contents import Store
 from llkb.store.shapes import Item, Json
 from llkb.times import spell_time
@@ -57,6 +59,14 @@ def prune(store: Store, options: Options, *, now: datetime) -> Pruned:
         record_change(store, reasons, now=now)
     days = options.history_retention_days
     return Pruned(reasons, _retention_of(store.config) if days is None else days, options.dry_run)
+
+
+def find(store: Store, id: str) -> Item:
+    """The lesson or component with this id. An active entry goes before an archived namesake."""
+    for shelf in (store.lessons, store.components):
+        with suppress(LLKBError):
+            return shelf.get(id)
+    raise LLKBError(f"There is no lesson or component {id!r}.")
 
 
 def archive(store: Store, item: Item) -> None:
