@@ -43,5 +43,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-%: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[$*]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c requirements.txt -e '.[$*]'
 	@touch $@ .venv/installed

@@ -1,5 +1,6 @@
 import hypothesis
 import pytest
+from django.db.models.signals import post_migrate
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60
@@ -16,7 +17,16 @@ pytest_plugins = [
     "tests.model_server",
 ]
 
-DATABASE_FIXTURES = {"db", "transactional_db", "server", "start_server"}
+DATABASE_FIXTURES = {"db", "transactional_db", "server"}
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings):
+    # Hardwon uses neither, and making them again is most of the cost of emptying the database.
+    from django.contrib.contenttypes.management import create_contenttypes
+
+    post_migrate.disconnect(create_contenttypes)
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
 @pytest.hookimpl(tryfirst=True)
