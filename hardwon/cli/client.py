@@ -36,6 +36,9 @@ class Client:
     def post(self, path: str, **fields: Any) -> Json:
         return self._send("POST", path, json=_given(fields))
 
+    def post_list(self, path: str, entries: list[Json]) -> Json:
+        return self._send("POST", path, json=entries)
+
     def upload(self, path: str, files: dict[str, tuple[str, bytes]], **fields: str) -> Json:
         return self._send("POST", path, files=files, data=fields)
 

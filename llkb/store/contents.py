@@ -25,6 +25,7 @@ class Shelf(Generic[T]):
         self.items: list[T] = []
         self.warnings: list[str] = []
         self.shape = shape
+        self._by_id: dict[str, list[T]] = {}
         key = f"{shape.kind}s"
         for listed in (key, "archived"):
             entries = document.get(listed) or []
@@ -39,8 +40,8 @@ class Shelf(Generic[T]):
 
     def get(self, id: str) -> T:
         """Raises LLKBError for an unknown id. An active entry goes before an archived namesake."""
-        found = [item for item in self.items if item.id == id]
-        found = found or [item for item in self.items if item.id.lower() == id.lower()]
+        namesakes = self._by_id.get(id.lower(), [])
+        found = [item for item in namesakes if item.id == id] or namesakes
         if not found:
             raise LLKBError(f"There is no {self.shape.kind} {id!r}.")
         return min(found, key=lambda item: item.is_archived)
@@ -56,6 +57,7 @@ class Shelf(Generic[T]):
             self.warnings.append(f"{where} ({item.id or '?'}) is passed over, as {fault}.")
         else:
             self.items.append(item)
+            self._by_id.setdefault(item.id.lower(), []).append(item)
 
 
 @dataclass

@@ -1,0 +1,62 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from llkb.errors import LLKBError
+from llkb.loop.events import Event
+from llkb.loop.recording import record
+from llkb.store.candidates import read_candidates
+from llkb.store.folder import Folder
+from llkb.store.history import append_history, read_history
+from tests.fixtures.llkb import LAST_WEEK, lesson, write_store
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(write_store(tmp_path, [lesson(occurrences=0)]))
+
+
+def test_two_hundred_calls_twenty_at_a_time_lose_no_update(folder):
+    with ThreadPoolExecutor(20) as pool:
+        [*pool.map(lambda _: record(folder, [Event("lesson", "L001")]), range(200))]
+
+    assert folder.read().lessons.get("L001").occurrences == len(read_history(folder)) == 200
+
+
+def test_an_event_id_counts_once_even_on_another_day(folder):
+    append_history(folder, [{"timestamp": LAST_WEEK, "eventId": "old"}])
+
+    outcomes, _ = record(folder, [Event("lesson", "L001", event_id=id) for id in ("old", "a", "a")])
+
+    assert [each["outcome"] for each in outcomes] == ["repeated", "counted", "repeated"]
+    assert folder.read().lessons.get("L001").occurrences == 1
+
+
+def test_a_refused_event_leaves_no_trace_of_its_batch(folder):
+    before = folder.read()
+
+    with pytest.raises(LLKBError):
+        record(folder, [Event("lesson", "L001"), Event("lesson", "L404")])
+
+    assert (folder.read(), read_history(folder)) == (before, [])
+
+
+def test_a_new_pattern_is_one_candidate_and_no_lesson(folder):
+    before = folder.read()
+
+    for journey in ("JRN-1", "JRN-2"):
+        record(folder, [Event("pattern", journey=journey, context="print it", selector_value="#p")])
+
+    [candidate] = read_candidates(folder)
+    assert candidate["journeyIds"] == ["JRN-1", "JRN-2"]
+    assert folder.read() == before
+
+
+def test_a_torn_history_line_does_not_swallow_the_next(folder):
+    append_history(folder, [{"timestamp": LAST_WEEK}])
+    [file] = folder.root.glob("history/*")
+    file.write_text('{"event": "lesson_app')
+
+    append_history(folder, [{"timestamp": LAST_WEEK, "event": "override"}])
+
+    assert [each["event"] for each in read_history(folder)] == ["override"]
