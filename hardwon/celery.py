@@ -35,5 +35,6 @@ app.conf.beat_schedule = {
     "sweep team events": every(3, "learning.retrospectives.tasks.sweep_team_events"),
     "sweep periods": every(60, "learning.retrospectives.tasks.sweep_periods"),
     "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
+    "index lessons": every(3, "llkb.server.tasks.index_lessons"),
     "propose ready phases": every(60, "knowledge.consolidation.tasks.propose_ready_phases"),
 }

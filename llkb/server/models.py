@@ -6,7 +6,8 @@ from django.urls import reverse
 from core.projects.models import Project
 from core.review.models import Proposal
 from llkb.server.columns import ExactJSONField, storable
-from llkb.store.shapes import Component, Item, Lesson, Malformed
+from llkb.sharing.entries import is_usable
+from llkb.store.shapes import Component, Lesson
 
 SHAPES: dict[str, type[Lesson] | type[Component]] = {"lesson": Lesson, "component": Component}
 LABEL_LENGTH = 200
@@ -16,6 +17,11 @@ MOST_USES = 2**63 - 1
 def label(text: str) -> str:
     """As an indexed column holds it."""
     return storable(text.lower())[:LABEL_LENGTH]
+
+
+def folded(text: str) -> str:
+    """As steps are matched. The databases disagree on the case of letters beyond ASCII."""
+    return " ".join(text.casefold().split())
 
 
 class SharedStore(models.Model):
@@ -72,6 +78,7 @@ class Entry(models.Model):
     last_used_at = models.DateTimeField(null=True, blank=True)
     trigger = models.TextField()  # A component's description.
     pattern = models.TextField()
+    folded_trigger = models.TextField()
 
     objects = EntryQuerySet.as_manager()
 
@@ -98,7 +105,7 @@ class Entry(models.Model):
         return SHAPES[self.kind](self.raw, self.is_in_archive)
 
     def derive(self) -> None:
-        self.is_usable = isinstance(self.raw, dict) and _is_usable(self.item)
+        self.is_usable = isinstance(self.raw, dict) and is_usable(self.item)
         if not self.is_usable:
             return
         item = self.item
@@ -110,6 +117,7 @@ class Entry(models.Model):
         else:
             texts, uses = (item.name, item.description, ""), item.uses
         self.title, self.trigger, self.pattern = map(storable, texts)
+        self.folded_trigger = folded(self.trigger)
         self.uses = min(uses, MOST_USES)
 
 
@@ -175,22 +183,14 @@ class Candidate(models.Model):
     """A step and selector that were proposed as a lesson, whatever was then decided."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_candidates")
-    digest = models.CharField(max_length=64)
+    key = models.CharField(max_length=LABEL_LENGTH)  # The id that the pattern itself gives.
     proposal = models.OneToOneField(Proposal, models.SET_NULL, null=True, related_name="+")
     entry = models.ForeignKey(Entry, models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "digest"], name="one_llkb_candidate")
+            models.UniqueConstraint(fields=["project", "key"], name="one_llkb_candidate")
         ]
 
     def __str__(self) -> str:
-        return self.digest
-
-
-def _is_usable(item: Item) -> bool:
-    try:
-        item.check()
-    except Malformed:
-        return False
-    return True
+        return self.key

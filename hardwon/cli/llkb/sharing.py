@@ -1,0 +1,50 @@
+import click
+
+from hardwon.cli.llkb.common import root_option, server_client
+from hardwon.cli.output import Json, json_option, show, show_json, tell
+from llkb.sharing.folders import pull_into, snapshot_of
+from llkb.sharing.snapshots import Snapshot
+from llkb.store.folder import Folder
+
+# These two always use the server, but a script may pass the flag to every llkb command.
+server_flag = click.option("--server", is_flag=True, hidden=True, expose_value=False)
+
+
+@click.command()
+@root_option
+@server_flag
+@json_option
+def push(folder: Folder, as_json: bool) -> None:
+    """Merge the files into the project's shared store."""
+    snapshot, left = snapshot_of(folder)
+    result = server_client().post_whole("llkb/store/", snapshot.as_json())
+    result["warnings"] += [
+        f"{path} was not sent, as it is no data file of the store." for path in left
+    ]
+    _report("Pushed", result, as_json)
+
+
+@click.command()
+@root_option
+@server_flag
+@json_option
+def pull(folder: Folder, as_json: bool) -> None:
+    """Merge the project's shared store into the files, creating them if need be."""
+    shared = Snapshot.from_json(server_client().get("llkb/store/", whole=True))
+    _report("Pulled", pull_into(folder, shared).as_json(), as_json)
+
+
+def _report(verb: str, result: Json, as_json: bool) -> None:
+    for warning in result["warnings"]:
+        tell(f"Warning: {warning}")
+    counts = {
+        "entries added": result["added"],
+        "entries updated": result["updated"],
+        "files changed": len(result["files"]),
+        "candidates for review": result.get("proposed"),
+    }
+    changes = ", ".join(f"{name}: {count}" for name, count in counts.items() if count)
+    if as_json:
+        show_json(result)
+    else:
+        show(f"{verb}. {changes.capitalize() or 'No entry changed'}.")

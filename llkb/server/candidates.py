@@ -1,0 +1,126 @@
+"""A pattern that worked and matches no lesson waits in the inbox, and becomes one if approved."""
+
+import re
+from copy import deepcopy
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from core.projects.access import Actor
+from core.projects.models import Project
+from core.redaction import redact
+from core.review.kinds import Plan, ProposalKind
+from core.review.models import Proposal
+from core.review.proposals import propose
+from core.review.serializers import ApprovalSerializer, ProposalSerializer
+from llkb.loop.events import CANDIDATE_CONFIDENCE, Event, candidate_for
+from llkb.server.columns import storable
+from llkb.server.models import Candidate, Entry, label
+from llkb.server.storage import save_edit
+from llkb.sharing.entries import is_usable
+from llkb.store.shapes import Json, Lesson
+from llkb.times import spell_time
+
+NUMBERED = re.compile(r"l([0-9]{1,9})")
+
+
+def propose_candidate(project: Project, key: str, raw: Json) -> Candidate:
+    """Once for each key, whatever is decided. The caller holds the project's lock."""
+    candidate, is_new = project.llkb_candidates.get_or_create(key=label(key))
+    if is_new:
+        candidate.proposal = propose(_plan(_cleaned(raw)), kind=CandidateKind.name, project=project)
+        candidate.save()
+    return candidate
+
+
+def propose_pushed(project: Project, raw: Json) -> bool:
+    """True if it is new to the inbox."""
+    lesson = Lesson(raw)
+    if not is_usable(lesson) or project.llkb_candidates.filter(key=label(lesson.id)).exists():
+        return False
+    if project.llkb_entries.lessons().filter(key=label(lesson.id)).exists():
+        return False  # It was accepted in the files.
+    propose_candidate(project, lesson.id, raw)
+    return True
+
+
+def accepted_entry(project: Project, event: Event, now: datetime) -> Entry | None:
+    """The lesson that this pattern became, however a reviewer has reworded it since."""
+    if not (raw := candidate_for(replace(event, success=True), now)):
+        return None
+    key = label(raw["id"])
+    approved = project.llkb_candidates.filter(key=key).values_list("entry", flat=True).first()
+    lessons = project.llkb_entries.lessons().active().order_by()
+    return next(iter(lessons.filter(pk=approved) if approved else lessons.filter(key=key)), None)
+
+
+class CandidateKind(ProposalKind):
+    name = "llkb-candidate"
+    label = "Test lesson"
+    template = "llkb/candidate.html"
+    serializer = ProposalSerializer
+    approval_serializer = ApprovalSerializer
+
+    def page_context(self, proposal: Proposal, actor: Actor) -> dict[str, Any]:
+        entry = Candidate.objects.get(proposal=proposal).entry
+        return {"lesson": Lesson(proposal.payload["lesson"]), "entry": entry}
+
+    def rebuild(self, proposal: Proposal) -> Plan:
+        return _plan(proposal.payload["lesson"])
+
+    def apply(self, proposal: Proposal) -> None:
+        proposal.project.lock()
+        candidate, now = Candidate.objects.get(proposal=proposal), timezone.now()
+        # Approved again after an undo, it is the same lesson, with what it has learned.
+        entry = candidate.entry or _new_entry(proposal, now)
+        entry.raw.pop("archived", None)
+        entry.is_in_archive = False
+        entry.raw["validation"] = {
+            "humanReviewed": True,
+            "reviewedAt": spell_time(now),
+            "reviewedBy": proposal.decided_by,
+        }
+        save_edit(entry, now)
+        candidate.entry = entry
+        candidate.save()
+
+    def undo(self, proposal: Proposal) -> None:
+        proposal.project.lock()
+        if entry := Candidate.objects.get(proposal=proposal).entry:
+            entry.raw["archived"] = True
+            save_edit(entry, timezone.now())
+
+
+def _plan(raw: Json) -> Plan:
+    lesson = Lesson(raw)
+    where = f" in {', '.join(lesson.journeys)}" if lesson.journeys else ""
+    return Plan(
+        title=f"Test lesson: {Truncator(lesson.title).chars(120)}",
+        rationale=f"This pattern worked{where}, and no lesson covers it.",
+        payload={"lesson": raw},
+    )
+
+
+def _new_entry(proposal: Proposal, now: datetime) -> Entry:
+    raw = deepcopy(proposal.payload["lesson"])
+    keys = proposal.project.llkb_entries.filter(kind=Lesson.kind).values_list("key", flat=True)
+    last = max((int(found[1]) for found in map(NUMBERED.fullmatch, keys) if found), default=0)
+    confidence = max(Lesson(raw).confidence, CANDIDATE_CONFIDENCE)
+    # Seen from now on, so that tests generated while it waited count it as new.
+    metrics = (raw.get("metrics") or {}) | {"confidence": confidence, "firstSeen": spell_time(now)}
+    raw |= {"id": f"L{last + 1:03}", "metrics": metrics}
+    return Entry(project=proposal.project, kind=Lesson.kind, raw=raw)
+
+
+def _cleaned(value: Any) -> Any:
+    match value:
+        case dict():
+            return {storable(key): _cleaned(each) for key, each in value.items()}
+        case list():
+            return [*map(_cleaned, value)]
+        case str():
+            return redact(storable(value)).text
+    return value

@@ -1,0 +1,56 @@
+"""Push and pull, on the side of the files."""
+
+import json
+from dataclasses import replace
+
+import yaml
+
+from llkb.errors import LLKBError
+from llkb.sharing.merging import Merge, merge
+from llkb.sharing.snapshots import CONFIG, LEFTOVER, Snapshot, is_carried
+from llkb.store.contents import Store
+from llkb.store.disk import read_json, read_text, write_text
+from llkb.store.folder import FILES, Folder
+
+
+def snapshot_of(folder: Folder) -> tuple[Snapshot, list[str]]:
+    """Also gives the paths that stay behind."""
+    with folder.editing(even_if_disabled=True) as store:
+        return _read(folder, store)
+
+
+def pull_into(folder: Folder, shared: Snapshot) -> Merge:
+    is_new = not (folder.root / CONFIG).exists()
+    if is_new:
+        config = yaml.safe_dump(shared.store.config or {"enabled": True}, sort_keys=False)
+        write_text(folder.root / CONFIG, shared.files.get(CONFIG, config))
+    with folder.editing(even_if_disabled=True) as store:
+        result = merge(_read(folder, store)[0], shared, is_push=False)
+        for path in result.files:
+            if not (folder.root / path).resolve().is_relative_to(folder.root.resolve()):
+                raise LLKBError(f"{folder.root / path} links out of the store. Nothing was pulled.")
+        pulled = result.snapshot
+        changed = [name for name in FILES if getattr(pulled.store, name) != getattr(store, name)]
+        folder.save(pulled.store, *changed)
+        for path in result.files:
+            write_text(folder.root / path, pulled.files[path])
+    result.files += [FILES[name] for name in changed] + [CONFIG] * is_new
+    return result
+
+
+def _read(folder: Folder, store: Store) -> tuple[Snapshot, list[str]]:
+    # YAML has dates, and keys that are not text.
+    config = json.loads(json.dumps(store.config, default=str, skipkeys=True))
+    snapshot, left = Snapshot(replace(store, config=config)), []
+    for file in sorted(folder.root.rglob("*")):
+        path = file.relative_to(folder.root).as_posix()
+        if file.is_dir() or path in FILES.values() or LEFTOVER.search(file.name):
+            continue
+        if not (is_carried(path) and file.resolve().is_relative_to(folder.root.resolve())):
+            left += [] if file.name.startswith(".") else [path]
+            continue
+        snapshot.files[path] = read_text(file) or ""
+        if file.suffix == ".json" and not snapshot.files[path].lstrip().startswith("["):
+            read_json(file)  # A corrupt file is named, and neither spread nor overwritten.
+    snapshot.check()
+    return snapshot, left

@@ -1,0 +1,66 @@
+"""A store with everything in its folder, as push and pull carry it."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from llkb.errors import LLKBError
+from llkb.store.contents import Store
+from llkb.store.folder import FILES
+from llkb.store.shapes import Json
+
+CONFIG = "config.yml"
+# Data only, in the folder itself, and under a name that any file system takes.
+CARRIED = re.compile(r"(?:\w[\w .@+-]*/){0,4}\w[\w .@+-]*\.(?:jsonl?|ya?ml|md|txt)")
+LEFTOVER = re.compile(r"\.(?:lock$|tmp|backup)")
+LONGEST_PATH = 255
+HISTORY = re.compile(r"history/([0-9]{4}-[0-9]{2}-[0-9]{2})\.jsonl")
+
+
+@dataclass
+class Snapshot:
+    store: Store = field(default_factory=Store)
+    files: dict[str, str] = field(default_factory=dict)  # The others, history too: path to text.
+    known: set[str] = field(default_factory=set)  # Digests of all that was ever pushed.
+
+    def as_json(self) -> Json:
+        return {**self.store.as_json(), "files": self.files, "known": sorted(self.known)}
+
+    @classmethod
+    def from_json(cls, sent: Json) -> "Snapshot":
+        snapshot = cls(Store.from_json(sent), sent.get("files") or {}, {*sent.get("known", ())})
+        snapshot.check()
+        return snapshot
+
+    def check(self) -> None:
+        _ = self.store.warnings  # Raises for a list of entries that is no list.
+        for path, text in self.files.items():
+            if not (is_carried(path) and isinstance(text, str)):
+                raise LLKBError(f"files: {path!r} is not a text file that a store can hold.")
+        try:
+            json.dumps(self.store.as_json(), allow_nan=False)
+        except ValueError:
+            raise LLKBError("The store holds NaN or Infinity, which JSON has not.") from None
+
+
+def is_carried(path: str) -> bool:
+    is_plain = len(path.encode(errors="replace")) <= LONGEST_PATH and CARRIED.fullmatch(path)
+    return bool(is_plain) and path.lower() not in FILES.values()
+
+
+def history_day(path: str) -> date | None:
+    found = HISTORY.fullmatch(path)
+    try:
+        return date.fromisoformat(found[1]) if found else None
+    except ValueError:
+        return None
+
+
+def lines_of(text: str) -> list[str]:
+    # Not `splitlines`, which also splits at characters that a JSON string may hold.
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def text_of(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
