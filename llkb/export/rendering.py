@@ -1,0 +1,56 @@
+"""The text of the exported files.
+
+Whatever comes from the store is written as JSON, which is also valid YAML and JavaScript, and
+never into a comment. That is far quicker than a YAML dumper, too.
+"""
+
+import json
+import re
+
+from llkb.export.glossary import Entry
+from llkb.store.shapes import Json
+
+CONFIG_FILES = {"yaml": "autogen-llkb.config.yml", "json": "autogen-llkb.config.json"}
+GLOSSARY_FILES = ("llkb-glossary.ts", "llkb-glossary.mjs")
+
+_NOTICE = "Generated from the LLKB. Do not edit: run `hardwon llkb export --for-autogen`."
+_PRIMITIVE = "export interface IRPrimitive {\n  type: string;\n  [operand: string]: unknown;\n}\n\n"
+# JSON allows these in a string, but YAML, UTF-8 or a reader's eye does not.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+def config_file(config: Json, format: str) -> dict[str, str]:
+    if format == "json":
+        return {CONFIG_FILES[format]: json.dumps(config, indent=2) + "\n"}
+    lines = [f"# {_NOTICE}"]
+    for key, value in config.items():
+        if value and isinstance(value, list):
+            lines += [f"{key}:", *(f"  - {_json(entry)}" for entry in value)]
+        else:
+            lines.append(f"{key}: {_json(value)}")
+    return {CONFIG_FILES[format]: _escaped("\n".join(lines) + "\n")}
+
+
+def glossary_files(entries: dict[str, Entry], config: Json) -> dict[str, str]:
+    sources = dict.fromkeys(entry.source for entry in entries.values())
+    meta = {
+        "exportedAt": config["exportedAt"],
+        "minConfidence": config["minConfidence"],
+        "entryCount": len(entries),
+        "sourceComponents": [item.id for item in sources if item.kind == "component"],
+        "sourceLessons": [item.id for item in sources if item.kind == "lesson"],
+    }
+    rows = "".join(f"  {_json([phrase, each.primitive])},\n" for phrase, each in entries.items())
+    fields = "".join(f"  {key}: {_json(value)},\n" for key, value in meta.items())
+    rest = _escaped(f"([\n{rows}]);\n\nexport const llkbGlossaryMeta = {{\n{fields}}};\n")
+    head, declared = f"// {_NOTICE}\n\n", "export const llkbGlossary = new Map"
+    typescript, javascript = GLOSSARY_FILES
+    return {
+        typescript: f"{head}{_PRIMITIVE}{declared}<string, IRPrimitive>{rest}",
+        javascript: f"{head}{declared}{rest}",
+    }
+
+
+def _escaped(text: str) -> str:
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
