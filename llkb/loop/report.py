@@ -11,6 +11,7 @@ from llkb.store.shapes import Json
 JOURNEY = re.compile(r"(?<![a-z0-9])JRN-\d+", re.IGNORECASE)
 COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 FAILED = ("failed", "timedOut")
+STATUSES = (*FAILED, "passed", "skipped", "interrupted")
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,12 @@ def _runs_in(suite: Json, outer_titles: list[str]) -> Iterator[Run]:
 
 
 def _telling_attempt(test: Json) -> Json | None:
-    if test.get("status") == "skipped" or test.get("expectedStatus", "passed") != "passed":
+    attempts, expected = test.get("results") or [], test.get("expectedStatus", "passed")
+    for status in [expected, *(each.get("status", "skipped") for each in attempts)]:
+        if status not in STATUSES:
+            raise LLKBError(f"The report has a status that Playwright does not write: {status!r}.")
+    if test.get("status") == "skipped" or expected != "passed":
         return None
-    attempts = test.get("results") or []
     failed = [each for each in attempts if each.get("status") in FAILED]
     telling = failed or [each for each in attempts if each.get("status") == "passed"]
     return telling[-1] if telling else None

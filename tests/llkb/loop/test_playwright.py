@@ -95,3 +95,8 @@ def test_an_unknown_id_is_a_warning_and_the_rest_counts():
 def test_other_json_is_refused(other):
     with pytest.raises(LLKBError, match="Playwright"):
         events_of(other, STORE)
+
+
+def test_an_unknown_status_is_named_and_not_passed_over():
+    with pytest.raises(LLKBError, match="'PASSED'"):
+        events_of(report("PASSED"), STORE)
