@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from llkb.errors import LLKBError
 from llkb.store.shapes import Json
 
+Values = Mapping[str, str | None]  # What each placeholder stands for.
+
 DEFAULT_TIMEOUT_SECONDS = 600
 LONGEST_TIMEOUT_SECONDS = 86_400
 GRACE_SECONDS = 5
@@ -37,7 +39,7 @@ class Command:
     words: list[str]
     timeout: float
 
-    def arguments(self, values: Mapping[str, str | None]) -> list[str]:
+    def arguments(self, values: Values) -> list[str]:
         """Split first and filled in afterwards, so that a value stays within its argument."""
 
         def value_of(placeholder: re.Match[str]) -> str:
@@ -50,7 +52,7 @@ class Command:
 
         return [PLACEHOLDER.sub(value_of, word) for word in self.words]
 
-    def run(self, values: Mapping[str, str | None]) -> None:
+    def run(self, values: Values) -> None:
         # A file and not a pipe, which a server started by the command would hold open.
         with tempfile.TemporaryFile() as output:
             try:

@@ -62,10 +62,11 @@ def _missing(
 ) -> Iterator[Statement]:
     spare = Counter(map(key, present))
     spare.subtract(map(key, wanted))
-    # Of statements that do the same, blame first those whose very text has gone.
-    texts = {each.exact for each in present}
+    # Of statements that do the same, blame first those whose very text has become rarer.
+    texts = Counter(each.exact for each in present)
+    texts.subtract(each.exact for each in wanted)
     blamed = []
-    for each in sorted(wanted, key=lambda each: each.exact in texts):
+    for each in sorted(wanted, key=lambda each: texts[each.exact]):
         if spare[key(each)] < 0:
             spare[key(each)] += 1
             blamed.append(each)

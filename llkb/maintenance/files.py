@@ -59,15 +59,18 @@ def claimed(test: Path) -> Iterator[None]:
 @contextmanager
 def backed_up(test: Path) -> Iterator[Callable[[], None]]:
     """Puts the test back on the way out, unless the function that it gives has been called."""
-    backup = beside(test, BACKUP)
-    handlers = {each: signal.signal(each, signal.default_int_handler) for each in INTERRUPTS}
+    backup, draft = beside(test, BACKUP), beside(test, f"{BACKUP}.tmp")
+    heeded = (each for each in INTERRUPTS if signal.getsignal(each) != signal.SIG_IGN)
+    handlers = {each: signal.signal(each, signal.default_int_handler) for each in heeded}
     try:
-        write_text(backup, read_exactly(test))
-        shutil.copystat(test, backup)
+        write_text(draft, read_exactly(test))
+        shutil.copystat(test, draft)
+        draft.replace(backup)
         yield backup.unlink
     finally:
         try:
             _restore(test)
+            draft.unlink(missing_ok=True)
         finally:
             for each, handler in handlers.items():
                 signal.signal(each, handler)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from llkb.errors import LLKBError
 from llkb.maintenance import files
-from llkb.maintenance.commands import CommandFailed, Commands
+from llkb.maintenance.commands import CommandFailed, Commands, Values
 from llkb.maintenance.headers import journey_of, stamped, version_of
 from llkb.maintenance.versions import Comparison, Timeline
 from llkb.store.disk import write_text
@@ -94,10 +94,14 @@ class Updater:
         plan = [each.arguments(values) for each in (self.commands.generate, self.commands.verify)]
         if self.dry_run and not self.previews:
             return outcome.end(Status.WOULD_UPDATE, *(f"Would run: {shlex.join(p)}" for p in plan))
+        return self._regenerate(test, old, self.commands, values, outcome)
 
+    def _regenerate(
+        self, test: Path, old: str, commands: Commands, values: Values, outcome: Outcome
+    ) -> None:
         # The old test goes back at once, so that it is in place while a person decides.
         with files.backed_up(test):
-            self.commands.generate.run(values)
+            commands.generate.run(values)
             generated = files.read_exactly(test)
         if generated == old:
             raise LLKBError("The generate command did not change this file, so its header stands.")
@@ -116,7 +120,7 @@ class Updater:
         with files.backed_up(test) as keep:
             write_text(test, new)
             try:
-                self.commands.verify.run(values)
+                commands.verify.run(values)
             except CommandFailed:
                 self._set_aside(test, new, outcome)
                 raise
