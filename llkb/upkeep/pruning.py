@@ -52,7 +52,7 @@ class Pruned:
 
 def prune(store: Store, options: Options, *, now: datetime) -> Pruned:
     """Archives what the options ask for and regenerates analytics, unless it is a dry run."""
-    reasons = dict(_due(store, options, now))
+    reasons = dict([*_lessons_due(store, options, now), *_components_due(store, options, now)])
     if not options.dry_run:
         for item in reasons:
             archive(store, item)
@@ -94,7 +94,7 @@ def _file_of(store: Store, item: Item) -> Json:
     return store.lessons_file if item.kind == "lesson" else store.components_file
 
 
-def _due(store: Store, options: Options, now: datetime) -> Iterator[tuple[Item, str]]:
+def _lessons_due(store: Store, options: Options, now: datetime) -> Iterator[tuple[Item, str]]:
     days = options.inactive_days
     if options.archive_inactive_lessons:
         for lesson in store.lessons.active:
@@ -103,6 +103,10 @@ def _due(store: Store, options: Options, now: datetime) -> Iterator[tuple[Item, 
     if options.archive_low_confidence:
         for lesson in attention.low_confidence_lessons(store, options.min_confidence):
             yield lesson, f"confidence {lesson.confidence:g} is under {options.min_confidence:g}"
+
+
+def _components_due(store: Store, options: Options, now: datetime) -> Iterator[tuple[Item, str]]:
+    days = options.inactive_days
     if options.archive_unused_components:
         for component in attention.unused_components(store, now):
             yield component, f"not used for over {attention.UNUSED_DAYS} days"
