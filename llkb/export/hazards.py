@@ -9,7 +9,7 @@ from llkb.store.shapes import Json
 
 AUTOGEN_FLOOR = 0.7
 
-_PLACEHOLDER = re.compile(r"\{\{?\w[\w.]{0,60}\}|<\w{1,60}>|/:[a-z]")
+_PLACEHOLDER = re.compile(r"\$\{|\{\{|\{\w[\w.]{0,60}\}|<\w{1,60}>|/:[a-z]")
 # AutoGen writes locators between quotes without escaping these.
 _UNESCAPED = re.compile(r"[\\\x00-\x1f\u2028\u2029]")
 _NAME = re.compile(r"[^\W\d][\w$]*")

@@ -33,6 +33,7 @@ _KEY = re.compile(
     r"\b[Pp]ress (?:the )?['\"`]?((?:(?:Control|Ctrl|Shift|Alt|Meta)\+){0,3}"
     r"(?:Enter|Escape|Esc|Tab|Space|Backspace|Arrow(?:Up|Down|Left|Right)|F\d\d?|[A-Z]))(?![\w+])"
 )
+_CONTINUED = re.compile(r"\)\s*+[.;\n]\s*+\w|\bawait\b")
 _WAITS = re.compile(r"(?:user )?(?:wait|pause)")
 _PAUSE = re.compile(r"(?:wait|pause|sleep|delay)(?! up to| at most| until)")
 
@@ -44,16 +45,15 @@ class Action(NamedTuple):
 
 def action_of(category: str, phrase: str, remedy: str) -> Action | None:
     """`phrase` is the trigger in lower case."""
-    if category == "timing":
-        # A wait in place of "edit the cell" would pass without editing anything.
-        return _wait(remedy) if _WAITS.match(phrase) else None
-    if is_code(remedy):
-        if primitive := action_in_code(remedy):
-            return Action(primitive)
-        is_bare_locator = category != "assertion" and not re.search(r"\)\s*+[.;]\s*+\w", remedy)
-        return _on_element(phrase, remedy, "") if is_bare_locator else None
+    # A wait in place of "edit the cell" would pass without editing anything.
+    if category == "timing" and not _WAITS.match(phrase):
+        return None
     prose = _QUOTED.sub("", remedy).lower()
-    if category == "assertion":
+    if is_code(remedy):
+        action = _in_code(category, phrase, remedy)
+    elif category == "timing":
+        return _pause(remedy)
+    elif category == "assertion":
         action = _expectation(remedy, prose)
     else:
         action = _on_element(phrase, remedy, prose) or _on_page(category, remedy)
@@ -62,10 +62,15 @@ def action_of(category: str, phrase: str, remedy: str) -> Action | None:
     return action
 
 
-def _wait(remedy: str) -> Action | None:
-    if is_code(remedy):
-        primitive = action_in_code(remedy)
-        return Action(primitive) if primitive else None
+def _in_code(category: str, phrase: str, remedy: str) -> Action | None:
+    if primitive := action_in_code(remedy):
+        return Action(primitive)
+    if category in ("assertion", "timing") or _CONTINUED.search(remedy):
+        return None
+    return _on_element(phrase, remedy, "")
+
+
+def _pause(remedy: str) -> Action | None:
     ms = stated_wait(remedy) if _PAUSE.match(remedy.lower()) else None
     return Action({"type": "waitForTimeout", "ms": ms}) if ms else None
 

@@ -34,7 +34,8 @@ _ON_ELEMENT = {
 }
 _STATEMENT = re.compile(
     rf"(?:expect\()?page\s*+\.(?:{CALL}\)?\s*+\.)?(?P<method>[\w.]{{1,30}})"
-    rf"\(\s*+(?:(?P<text>{STRING})|(?P<ms>\d{{1,9}})|\{{ ?state: ?.(?P<state>\w{{1,9}}). ?\}})?\s*+\)"
+    rf"\(\s*+(?:(?P<text>{STRING})|(?P<ms>\d{{1,9}})"
+    r"|\{ ?state: ?.(?P<state>\w{1,9}). ?\})?\s*+\)"
 )
 _CALLS = re.compile(r"\w\(")
 

@@ -1,0 +1,82 @@
+import pytest
+
+from llkb.export.building import Options, build_export
+from llkb.export.discovered import actions_of, merged
+from llkb.export.normalising import normalised
+from tests.fixtures.llkb import NOW, component, lesson, store_of
+
+
+def route(id="L001", trigger="Visit the basket", pattern="page.goto('/basket')", **fields):
+    return lesson(id, category="navigation", trigger=trigger, pattern=pattern, **fields)
+
+
+def export_of(lessons=(), components=()):
+    return build_export(store_of(lessons, components), Options(min_confidence=0), now=NOW)
+
+
+def test_normalising_replaces_synonyms_outside_quotes():
+    assert normalised('Tap  the "Save Now" BTN') == 'click the "Save Now" button'
+
+
+def test_an_action_is_stored_under_the_text_that_autogen_looks_up():
+    [stored] = merged({}, export_of([route()]))["patterns"]
+
+    assert stored["normalizedText"] == "navigate the basket"
+    assert stored["mappedPrimitive"] == {"type": "goto", "url": "/basket"}
+
+
+def test_only_our_own_entries_are_replaced():
+    theirs = {"patterns": [{"id": "DP-1", "extra": 1}, "odd"], "source": "discovery", "own": 2}
+    first = merged(theirs, export_of([route()]))
+
+    second = merged(first, export_of([route(trigger="show the till")]))
+
+    assert second["patterns"][:2] == theirs["patterns"]
+    assert [each["originalText"] for each in second["patterns"][2:]] == ["show the till"]
+    assert (second["source"], second["own"]) == ("discovery", 2)
+
+
+@pytest.mark.parametrize(
+    ("lessons", "components", "reason"),
+    [
+        ([route(pattern="Use the breadcrumb")], [], "no single action"),
+        ([route(pattern="page.goto(`/orders/${id}`)")], [], "placeholder"),
+        ([route(confidence=0.6)], [], "below 0.7"),
+        ([route(pattern=r"page.getByText('a\\').click()")], [], "unescaped"),
+        ([route(pattern="page.getByRole(\"a');b('\").click()")], [], "unescaped"),
+        ([], [component(name="a();b")], "unescaped"),
+        ([], [component(signature="pick(page: Page, row: number)")], "needs arguments"),
+    ],
+)
+def test_what_would_generate_a_broken_test_is_left_out(lessons, components, reason):
+    actions = actions_of(export_of(lessons, components))
+
+    assert actions.patterns == []
+    assert reason in actions.left_out[0].reason
+
+
+def test_phrases_that_synonyms_make_one_go_to_the_more_confident():
+    actions = actions_of(export_of([route(), route("L002", "open the basket", confidence=1)]))
+
+    assert [each["lessonId"] for each in actions.patterns] == ["L002"]
+    assert [each.id for each in actions.left_out] == ["L001"]
+
+
+@pytest.mark.parametrize(
+    ("trigger", "risk"),
+    [
+        ("lock the order", "unlock the order"),
+        ("jump to aisle 4", "another value"),
+        ("delete the order", "hard to undo"),
+    ],
+)
+def test_a_phrase_that_loose_matching_makes_risky_is_warned_of(trigger, risk):
+    [warning] = actions_of(export_of([route(trigger=trigger)])).warnings
+
+    assert risk in warning
+
+
+def test_an_opposite_with_its_own_action_is_no_risk():
+    lessons = [route("L1", "lock the order"), route("L2", "unlock the order")]
+
+    assert actions_of(export_of(lessons)).warnings == []
