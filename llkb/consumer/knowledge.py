@@ -38,8 +38,9 @@ def knowledge_of(
     else:
         claims += _exported(store, export, glossary)
     rules = [_compiled(each) for each in knowledge.config["selectorPolicy"]["forbiddenPatterns"]]
+    broken = {claim.item: rule for claim in claims if (rule := _broken_rule(claim, rules))}
     for claim in claims:
-        if rule := _broken_rule(claim, rules):
+        if rule := broken.get(claim.item):
             knowledge.forbidden.append((claim, f"Its selector is forbidden by `{rule}`."))
         else:
             knowledge.claims.append(claim)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from llkb.errors import LLKBError
+from llkb.sharing.entries import EDITED_AT
 from llkb.store.contents import Store
 from llkb.store.shapes import Item, Json
 from llkb.times import spell_time
@@ -87,6 +88,7 @@ def record_change(store: Store, changed: Iterable[Item], *, now: datetime) -> No
     """Regenerates analytics. The version, which marks tests as outdated, moves only for cause."""
     store.analytics = analytics_of(store, now=now)
     for item in changed:
+        item.raw[EDITED_AT] = spell_time(now)  # So that a push or a pull does not undo it.
         _file_of(store, item)["lastUpdated"] = store.analytics["lastUpdated"] = spell_time(now)
 
 

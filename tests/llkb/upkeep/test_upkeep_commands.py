@@ -123,7 +123,7 @@ def test_health_recommends_review_archiving_and_a_new_export():
 
 
 def test_health_reads_a_fresh_export():
-    write_store(ROOT, [lesson()], [component(metrics={"successRate": 1})])
+    write_store(ROOT, [lesson()], [component(metrics={"successRate": 1, "lastUsed": ago(1)})])
     run("export", "--for-autogen", "-o", "out")
 
     health = answer("health", "-o", "out")
@@ -210,7 +210,7 @@ def test_both_forms_of_archiving_are_counted_and_undone():
     run("restore", "L002")
     run("restore", "l003")
 
-    assert read("lessons")["lessons"] == [lesson(), lesson("L002"), lesson("L003")]
+    assert [each.get("archived") for each in read("lessons")["lessons"]] == [None] * 3
     assert read("lessons")["archived"] == []
     assert read("analytics")["overview"]["activeLessons"] == 3
 
