@@ -25,3 +25,5 @@ MAX_ERROR_TEXT_LENGTH = 24_000
 MAX_ERROR_CONTEXT_LENGTH = 2_000
 # An action is an account of some work, and every sentence of it is read for lessons applied.
 MAX_ACTION_LENGTH = 50_000
+# A pushed LLKB store is merged in memory, in one transaction. 10,000 lessons are about 5 MB.
+MAX_LLKB_BYTES = 50 * MB

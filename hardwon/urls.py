@@ -32,6 +32,7 @@ project_api = [
     path("", include("learning.statistics.api")),
     path("", include("learning.learnings.api")),
     path("", include("learning.scores.api")),
+    path("llkb/", include("llkb.server.api.urls")),
 ]
 
 project_pages = [

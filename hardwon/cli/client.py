@@ -1,5 +1,6 @@
 """One project's REST API, with every failure put in words."""
 
+import json
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,11 @@ class Client:
 
     def post_list(self, path: str, entries: list[Json]) -> Json:
         return self._send("POST", path, json=entries)
+
+    def post_whole(self, path: str, document: Json) -> Json:
+        """As ASCII, which carries any text that JSON can hold."""
+        headers = {"Content-Type": "application/json"}
+        return self._send("POST", path, content=json.dumps(document), headers=headers)
 
     def upload(self, path: str, files: dict[str, tuple[str, bytes]], **fields: str) -> Json:
         return self._send("POST", path, files=files, data=fields)

@@ -47,4 +47,4 @@ def _report(verb: str, result: Json, as_json: bool) -> None:
     if as_json:
         show_json(result)
     else:
-        show(f"{verb}. {changes.capitalize() or 'No entry changed'}.")
+        show(f"{verb}. {changes.capitalize() or 'Nothing changed'}.")

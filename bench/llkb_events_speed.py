@@ -1,0 +1,78 @@
+"""How long 200 events take to land on a shared store of 10,000 lessons, 20 at a time.
+
+    python -m bench.llkb_events_speed [--lessons 10000]
+
+The events follow the push at once, while the worker still indexes it. Set DATABASE_URL and
+REDIS_URL to measure Postgres and Redis. Exits 1 if an event is lost or the target is missed.
+"""
+
+import argparse
+import json
+import random
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from pathlib import Path
+
+import httpx
+
+from llkb.store.contents import Store
+from llkb.store.shapes import Json
+from tests.fixtures.llkb import lesson, store_of
+from tests.fixtures.server import running_server
+
+EVENTS, CLIENTS, TARGET_SECONDS = 200, 20, 5
+
+
+def seconds_to_post(api: httpx.Client, events: list[Json]) -> float:
+    headers = {"Authorization": api.headers["Authorization"], "Content-Type": "application/json"}
+
+    def post(event: Json) -> None:
+        connection = HTTPConnection(api.base_url.netloc.decode())  # httpx would take a core.
+        connection.request("POST", f"{api.base_url.path}llkb/events/", json.dumps(event), headers)
+        response = connection.getresponse()
+        assert response.status == 201, response.read()
+        connection.close()
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        list(pool.map(post, events))
+    return time.perf_counter() - started
+
+
+def occurrences(api: httpx.Client) -> int:
+    store = Store.from_json(api.get("llkb/store/").json())
+    return sum(each.occurrences for each in store.lessons.items)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lessons", type=int, default=10_000)
+    count = parser.parse_args().lessons
+    lessons = [
+        lesson(f"L{n}", trigger=f"open panel {n} now", pattern=f'Use data-testid="panel-{n}-x"')
+        for n in range(count)
+    ]
+    chosen = random.Random(0).choices(range(count), k=EVENTS)
+    runs: dict[str, list[Json]] = {
+        "by id": [{"type": "lesson", "id": f"L{n}"} for n in chosen],
+        "by selector": [{"type": "pattern", "selector": f"panel-{n}-x"} for n in chosen],
+    }
+    missed = False
+    with tempfile.TemporaryDirectory() as name, running_server(Path(name)) as server:
+        api = server.add_project().api
+        pushed = api.post("llkb/store/", json=store_of(lessons).as_json()).raise_for_status()
+        print(f"Push of {count:,} lessons: {pushed.elapsed.total_seconds():.1f} s")
+        for door, events in runs.items():
+            before = occurrences(api)
+            seconds = seconds_to_post(api, [each | {"journey": "JRN-1"} for each in events])
+            landed = occurrences(api) - before
+            print(f"Events {door}: {landed} of {EVENTS} landed in {seconds:.2f} s")
+            missed |= landed != EVENTS or seconds >= TARGET_SECONDS
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,133 @@
+import math
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from core.limits import MAX_ERROR_CONTEXT_LENGTH
+from llkb.loop.events import TYPES, Event
+from llkb.server.columns import storable
+from llkb.server.models import LABEL_LENGTH
+from llkb.store.shapes import CATEGORIES, Json
+
+Serializer = serializers.Serializer[Any]
+MOST_DAYS = 100_000
+
+
+class TextField(serializers.CharField):
+    """Optional. Takes NUL and lone surrogates, which a test's output may hold."""
+
+    def __init__(self, max_length: int = MAX_ERROR_CONTEXT_LENGTH, **options: Any) -> None:
+        options = {"required": False, "allow_null": True, "allow_blank": True} | options
+        super().__init__(max_length=max_length, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        return storable(super().to_internal_value(data))
+
+
+class ShareField(serializers.FloatField):
+    def __init__(self) -> None:
+        super().__init__(min_value=0, max_value=1, required=False)
+
+    def to_internal_value(self, data: Any) -> float:
+        if math.isnan(share := super().to_internal_value(data)):
+            self.fail("invalid")
+        return share
+
+
+class NamesField(serializers.CharField):
+    def __init__(self) -> None:
+        super().__init__(required=False, help_text="Separated by commas.")
+
+    def to_internal_value(self, data: Any) -> Any:
+        names = super().to_internal_value(data).lower().split(",")
+        return tuple(filter(None, map(str.strip, names)))
+
+
+class SelectorSerializer(Serializer):
+    strategy = TextField(LABEL_LENGTH)
+    value = TextField()
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object"}]})
+class SelectorField(serializers.Field[Any, Any, Any, Any]):
+    parts = SelectorSerializer()
+
+    def to_internal_value(self, data: Any) -> Json:
+        return dict(self.parts.run_validation(data if isinstance(data, dict) else {"value": data}))
+
+
+class TestEventSerializer(Serializer):
+    type = serializers.ChoiceField(TYPES)
+    id = TextField(help_text="Needed for a lesson or a component.")
+    journey = TextField(LABEL_LENGTH)
+    success = serializers.BooleanField(default=True)
+    context = TextField(help_text="For a pattern, the step's text.")  # type: ignore[assignment]
+    selector = SelectorField(
+        required=False, allow_null=True, help_text="Its value, or `strategy` and `value`."
+    )
+    test_file = TextField()
+    event_id = TextField(LABEL_LENGTH, help_text="Sent again, it gets its first answer.")
+
+    def validate(self, attrs: Json) -> Event:
+        if attrs["type"] != "pattern" and not attrs.get("id"):
+            raise serializers.ValidationError({"id": f"Give the id of the {attrs['type']}."})
+        attrs |= {f"selector_{k}": v for k, v in (attrs.pop("selector", None) or {}).items()}
+        return Event(**{name: value for name, value in attrs.items() if value is not None})
+
+
+class FilterSerializer(Serializer):
+    min_confidence = ShareField()
+    categories = NamesField()
+    scopes = NamesField()
+
+    def validate_categories(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        if unknown := [name for name in names if name not in CATEGORIES]:
+            raise serializers.ValidationError(
+                f"There is no category {unknown[0]!r}. Use: {', '.join(CATEGORIES)}."
+            )
+        return names
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Also takes the flags as the CLI spells them, singular names, and repeats."""
+        singular = {"category": "categories", "scope": "scopes", "minConfidence": "min_confidence"}
+        given = {
+            singular.get(name, name.replace("-", "_")): ",".join(values)
+            for name, values in data.lists()
+            if any(values)
+        }
+        return super().to_internal_value(given)
+
+
+class EntryFilterSerializer(FilterSerializer):
+    archived = serializers.BooleanField(default=False, help_text="Those instead of the active.")
+    q = TextField(LABEL_LENGTH, help_text="Part of the id, title, trigger or pattern.")
+
+
+class ExportFilterSerializer(FilterSerializer):
+    format = serializers.ChoiceField(["yaml", "json"], required=False)
+    glossary_only = serializers.BooleanField(required=False)
+    config_only = serializers.BooleanField(required=False)
+
+
+class WholeSerializer(Serializer):
+    whole = serializers.BooleanField(default=False, help_text="With history and other files.")
+
+
+class PushSerializer(Serializer):
+    config = serializers.DictField(required=False)
+    lessons = serializers.DictField(required=False, help_text="What lessons.json holds.")
+    components = serializers.DictField(required=False, help_text="What components.json holds.")
+    analytics = serializers.DictField(required=False)
+    files = serializers.DictField(required=False, help_text="The other files: path to text.")
+
+
+class PruneSerializer(Serializer):
+    history_retention_days = serializers.IntegerField(min_value=0, required=False, allow_null=True)
+    archive_inactive_lessons = serializers.BooleanField(required=False)
+    archive_inactive_components = serializers.BooleanField(required=False)
+    inactive_days = serializers.IntegerField(min_value=0, max_value=MOST_DAYS, required=False)
+    archive_low_confidence = serializers.BooleanField(required=False)
+    min_confidence = ShareField()
+    archive_unused_components = serializers.BooleanField(required=False)
+    dry_run = serializers.BooleanField(required=False)
