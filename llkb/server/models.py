@@ -105,11 +105,13 @@ class Entry(models.Model):
         return SHAPES[self.kind](self.raw, self.is_in_archive)
 
     def derive(self) -> None:
-        self.is_usable = isinstance(self.raw, dict) and is_usable(self.item)
+        is_object = isinstance(self.raw, dict)
+        self.key = label(self.item.id) if is_object else ""
+        self.is_usable = is_object and is_usable(self.item)
         if not self.is_usable:
             return
         item = self.item
-        self.key, self.category, self.scope = map(label, (item.id, item.category, item.scope))
+        self.category, self.scope = label(item.category), label(item.scope)
         self.is_archived, self.last_used_at = item.is_archived, item.last_used_at
         self.confidence, self.success_rate = item.confidence, item.success_rate
         if isinstance(item, Lesson):

@@ -41,7 +41,7 @@ def _document(entry: Entry) -> Document | None:
         title=_shown(lesson.title),
         summary=_shown(lesson.pattern),
         body=_shown("\n\n".join(filter(None, parts))),
-        category=entry.category[:50],
+        category=entry.category,
         date=lesson.created_at and lesson.created_at.date(),
     )
 

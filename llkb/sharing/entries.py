@@ -33,18 +33,21 @@ def merged_entry(
     if local == shared or not isinstance(local.raw, dict):
         return receiver, ""
     mine, theirs = shape(*local), shape(*shared)
-    if not (is_usable(mine) and is_usable(theirs)):
-        if is_usable(mine) == is_usable(theirs):
-            return receiver, ""
-        return local if is_usable(mine) else shared, ""
+    is_old_copy = wording_of(local) in known
+    if not is_usable(mine):
+        return shared if is_old_copy and is_usable(theirs) else receiver, ""
+    if not is_usable(theirs):
+        return local, ""
     if _are_strangers(mine, theirs):
         return receiver, "is the id of two different entries. Give yours another id"
     edits = mine.time(EDITED_AT) or NEVER, theirs.time(EDITED_AT) or NEVER
-    is_old_copy = wording_of(local) in known
     worded = mine if edits[0] >= edits[1] and not is_old_copy else theirs
     note = ""
-    if worded is theirs and not is_old_copy and wording_of(local) != wording_of(shared):
-        note = "was edited by a reviewer since your copy, and the reviewer's wording stands"
+    if worded is theirs and wording_of(local) != wording_of(shared):
+        if not is_old_copy:
+            note = "was edited by a reviewer since your copy, and the reviewer's wording stands"
+        elif is_push:
+            note = "was changed on the server since this wording was pushed, and stays as it is"
     counted = _further_on(mine, theirs, tie=worded)
     if counted is None:
         counted = theirs if is_push else mine

@@ -18,7 +18,7 @@ from llkb.server.api.serializers import EntryFilterSerializer, TestEventSerializ
 from llkb.server.events import record_events
 from llkb.server.models import Entry
 from llkb.server.storage import require_enabled, set_archived
-from llkb.store.shapes import Json
+from llkb.store.shapes import CATEGORIES, Json
 
 # It holds no state, and making one costs more than using it.
 _EVENT = TestEventSerializer()
@@ -86,6 +86,9 @@ class EntriesView(StoreAPIView):
             columns = ("key", "title", "trigger", "pattern")
             filters &= Q(*((f"{each}__icontains", words) for each in columns), _connector=Q.OR)
         rows = self.actor.project.llkb_entries.usable()
+        for name in chosen.get("categories", ()):
+            if name not in CATEGORIES and not rows.filter(category=name).exists():
+                raise serializers.ValidationError({"categories": f"There is no category {name!r}."})
         return rows.filter(filters, kind=self.kind, is_archived=chosen["archived"])
 
 

@@ -5,10 +5,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.limits import MAX_ERROR_CONTEXT_LENGTH
+from llkb.export.options import FORMATS, names_in
 from llkb.loop.events import TYPES, Event
 from llkb.server.columns import storable
 from llkb.server.models import LABEL_LENGTH
-from llkb.store.shapes import CATEGORIES, Json
+from llkb.store.shapes import Json
 
 Serializer = serializers.Serializer[Any]
 MOST_DAYS = 100_000
@@ -40,8 +41,7 @@ class NamesField(serializers.CharField):
         super().__init__(required=False, help_text="Separated by commas.")
 
     def to_internal_value(self, data: Any) -> Any:
-        names = super().to_internal_value(data).lower().split(",")
-        return tuple(filter(None, map(str.strip, names)))
+        return names_in(super().to_internal_value(data))
 
 
 class SelectorSerializer(Serializer):
@@ -81,13 +81,6 @@ class FilterSerializer(Serializer):
     categories = NamesField()
     scopes = NamesField()
 
-    def validate_categories(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        if unknown := [name for name in names if name not in CATEGORIES]:
-            raise serializers.ValidationError(
-                f"There is no category {unknown[0]!r}. Use: {', '.join(CATEGORIES)}."
-            )
-        return names
-
     def to_internal_value(self, data: Any) -> Any:
         """Also takes the flags as the CLI spells them, singular names, and repeats."""
         singular = {"category": "categories", "scope": "scopes", "minConfidence": "min_confidence"}
@@ -105,7 +98,7 @@ class EntryFilterSerializer(FilterSerializer):
 
 
 class ExportFilterSerializer(FilterSerializer):
-    format = serializers.ChoiceField(["yaml", "json"], required=False)
+    format = serializers.ChoiceField(FORMATS, required=False)
     glossary_only = serializers.BooleanField(required=False)
     config_only = serializers.BooleanField(required=False)
 

@@ -9,6 +9,8 @@ from rest_framework.settings import APISettings
 
 from core.api.views import validated
 from core.projects.models import Access
+from llkb.export.building import build_export
+from llkb.export.options import Options
 from llkb.server.api.base import StoreAPIView
 from llkb.server.api.serializers import (
     ExportFilterSerializer,
@@ -54,11 +56,9 @@ class ExportView(StoreAPIView):
     @extend_schema(parameters=[ExportFilterSerializer], responses=dict)
     def get(self, request: Request, slug: str) -> Response:
         """The files for AutoGen, with statistics, warnings and what was skipped."""
-        from llkb.export.building import Options, build_export
-
         options = Options(**validated(ExportFilterSerializer, request.query_params))
         export = build_export(self.enabled_store(), options, now=timezone.now())
-        return Response(export.as_json() | {"files": export.files})
+        return Response(export.as_json())
 
 
 class HealthView(StoreAPIView):
