@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "learning.sentry",
     "learning.teaching",
     "llkb.server",
+    "llkb.pages",
     "hardwon",
 ]
 

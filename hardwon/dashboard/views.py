@@ -15,6 +15,7 @@ from hardwon.dashboard.headlines import headlines
 from hardwon.dashboard.links import Links
 from learning.learnings.models import Learning
 from learning.statistics.report import Statistics, statistics_of
+from llkb.pages.access import has_store
 
 LESSONS_PER_PAGE = 10
 
@@ -40,6 +41,7 @@ def index(request: ProjectRequest) -> HttpResponse:
         "headlines": headlines(stats, links),
         "chart": chart_rows(stats.timeline, links),
         "tables": TABLES,
+        "has_llkb": has_store(project),
         **_lessons(stats, request.GET.get("page")),
     }
     return render(request, "dashboard/index.html", context)

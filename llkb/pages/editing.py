@@ -1,0 +1,67 @@
+"""What a reviewer's edit changes in an entry's JSON, whichever writer shaped it."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from datetime import datetime
+
+from core.errors import Conflict
+from llkb.store.shapes import Item
+from llkb.times import spell_time
+
+# Where each field may stand. A change goes where the text was found, or else to the first place.
+PLACES = {
+    "lesson": {
+        "title": ("title", "description"),
+        "trigger": ("trigger", "codePattern.context"),
+        "pattern": ("pattern", "codePattern.good"),
+        "problem": ("problem",),
+        "solution": ("solution",),
+        "category": ("category",),
+        "scope": ("scope",),
+    },
+    "component": {
+        "name": ("name", "module.exportName"),
+        "description": ("description", "purpose"),
+        "import_path": ("filePath", "module.importPath", "module.path"),
+        "category": ("category",),
+        "scope": ("scope",),
+    },
+}
+
+
+def wording_of(item: Item) -> dict[str, str]:
+    wording = {name: item.text(*places) for name, places in PLACES[item.kind].items()}
+    return wording | {"category": item.category, "scope": item.scope}
+
+
+def version_of(item: Item) -> str:
+    """Metrics are left out, so that a test run does not make an edit stale."""
+    return hashlib.sha256(json.dumps(wording_of(item)).encode()).hexdigest()
+
+
+def reword(item: Item, wording: Mapping[str, str], *, seen: str, by: str, now: datetime) -> None:
+    if seen != version_of(item):
+        raise Conflict(f"This {item.kind} changed while you were editing it, so nothing was saved.")
+    current = wording_of(item)
+    for name, text in wording.items():
+        if _with_plain_line_ends(text) != _with_plain_line_ends(current[name]):
+            places = PLACES[item.kind][name]
+            _put(item, next(filter(item.text, places), places[0]), _with_plain_line_ends(text))
+    _put(item, "validation.humanReviewed", True)
+    _put(item, "validation.reviewedBy", by)
+    _put(item, "validation.reviewedAt", spell_time(now))
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def _put(item: Item, path: str, value: object) -> None:
+    *parents, key = path.split(".")
+    holder = item.raw
+    for parent in parents:
+        if not isinstance(holder.get(parent), dict):
+            holder[parent] = {}
+        holder = holder[parent]
+    holder[key] = value

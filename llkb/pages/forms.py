@@ -1,0 +1,138 @@
+from pathlib import PurePosixPath
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+from llkb.consumer.resolving import LONGEST_STEP
+from llkb.export.options import Options
+from llkb.pages.editing import version_of, wording_of
+from llkb.pages.filters import choices_in
+from llkb.server.models import Entry
+from llkb.store.folder import DEFAULT_ROOT
+from llkb.store.shapes import CATEGORIES, Item
+from llkb.upkeep import attention, pruning
+
+MOST_DAYS = 36_500
+
+
+def _passage(label: str, help_text: str = "", css: str = "") -> forms.CharField:
+    widget = forms.Textarea({"rows": 4 if css else 2, "class": css})
+    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+class EntryForm(forms.Form):
+    category = forms.ChoiceField(required=False)
+    scope = forms.CharField(help_text="universal, app-specific, or such as framework:react.")
+    version = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, item: Item, data: Any) -> None:
+        wording = wording_of(item)
+        super().__init__(data, initial=wording | {"version": version_of(item)})
+        categories = dict.fromkeys([*CATEGORIES, item.category])
+        self.fields["category"] = forms.ChoiceField(
+            required=False, choices=[(each, each or "None") for each in categories]
+        )
+        self.order_fields([*wording])
+
+
+class LessonForm(EntryForm):
+    title = forms.CharField(required=False)
+    trigger = _passage("When it applies", "The words of a journey's step.")
+    pattern = _passage("What to do", "Selectors, URLs and waits are read out of this.", "code")
+    problem = _passage("Problem")
+    solution = _passage("Solution")
+
+
+class ComponentForm(EntryForm):
+    name = forms.CharField(help_text="The function's name, as its module exports it.")
+    description = _passage("Description")
+    import_path = forms.CharField(required=False)
+
+
+class PruneForm(forms.Form):
+    archive_low_confidence = forms.BooleanField(
+        required=False, label=f"Archive lessons with confidence under {attention.LOW_CONFIDENCE}"
+    )
+    archive_unused_components = forms.BooleanField(
+        required=False, label=f"Archive components not used for {attention.UNUSED_DAYS} days"
+    )
+    archive_inactive_lessons = forms.BooleanField(
+        required=False, label="Archive lessons with no recent success"
+    )
+    inactive_days = forms.IntegerField(
+        label="Days that count as recent",
+        initial=pruning.Options.inactive_days,
+        min_value=1,
+        max_value=MOST_DAYS,
+    )
+
+
+class ExportForm(forms.Form):
+    min_confidence = forms.FloatField(
+        label="Least confidence", min_value=0, max_value=1, required=False
+    )
+    files = forms.ChoiceField(
+        required=False,
+        choices=[("", "Config and glossary"), ("config", "Config"), ("glossary", "Glossary")],
+    )
+    format = forms.ChoiceField(
+        label="Config format", required=False, choices=[("yaml", "YAML"), ("json", "JSON")]
+    )
+
+    def __init__(self, entries: QuerySet[Entry], data: QueryDict) -> None:
+        data = data.copy()
+        data.setdefault("min_confidence", str(Options.min_confidence))
+        super().__init__(data)
+        for name, column in (("categories", "category"), ("scopes", "scope")):
+            self.fields[name] = forms.MultipleChoiceField(
+                required=False,
+                choices=choices_in(entries, column),
+                widget=forms.CheckboxSelectMultiple,
+            )
+
+    def options(self) -> Options:
+        chosen = self.cleaned_data
+        least = chosen["min_confidence"]
+        return Options(
+            min_confidence=Options.min_confidence if least is None else least,
+            categories=tuple(chosen["categories"]),
+            scopes=tuple(chosen["scopes"]),
+            config_only=chosen["files"] == "config",
+            glossary_only=chosen["files"] == "glossary",
+            format=chosen["format"] or Options.format,
+        )
+
+
+class DestinationForm(forms.Form):
+    folder = forms.CharField(
+        label="Folder of the workspace",
+        initial="artk-e2e",
+        max_length=200,
+        help_text="The folder of the test harness. For the workspace's top, write a dot.",
+    )
+    apply = forms.BooleanField(
+        label="Also merge complete actions into discovered-patterns.json",
+        help_text=f"In that folder's {DEFAULT_ROOT}. This is what reaches the generated tests.",
+        required=False,
+        initial=True,
+    )
+
+    def clean_folder(self) -> str:
+        folder = PurePosixPath(self.cleaned_data["folder"].replace("\\", "/"))
+        if folder.is_absolute() or ".." in folder.parts:
+            raise forms.ValidationError("Name a folder inside the workspace, such as artk-e2e.")
+        return str(folder)
+
+
+class StepForm(forms.Form):
+    step = forms.CharField(max_length=LONGEST_STEP)
+    level = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("enhance", "Enhance: patterns and phrases"),
+            ("minimal", "Minimal: patterns only"),
+            ("aggressive", "Aggressive: selectors and waits too"),
+        ],
+    )
