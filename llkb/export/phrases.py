@@ -16,6 +16,8 @@ def phrase_of(trigger: str) -> str:
 
 def regex_of(trigger: str) -> str:
     """Matches the trigger however it is spaced. Valid in JavaScript, with or without `u`."""
+    if trigger.replace(" ", "").isalnum() and "  " not in trigger:
+        return trigger.replace(" ", r"\s+")
     return r"\s+".join(_SPACES.split(_SPECIAL.sub(lambda found: "\\" + found[0], trigger)))
 
 

@@ -6,6 +6,7 @@ never into a comment. That is far quicker than a YAML dumper, too.
 
 import json
 import re
+from collections.abc import Sequence
 
 from llkb.export.glossary import Entry
 from llkb.store.shapes import Json
@@ -17,7 +18,10 @@ _NOTICE = "Generated from the LLKB. Do not edit: run `hardwon llkb export --for-
 _PRIMITIVE = "export interface IRPrimitive {\n  type: string;\n  [operand: string]: unknown;\n}\n\n"
 # JSON allows these in a string, but YAML, UTF-8 or a reader's eye does not.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
-_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_json = json.JSONEncoder(ensure_ascii=False).encode
+_broken = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, separators=(",\n", ": ")
+).encode
 
 
 def config_file(config: Json, format: str) -> dict[str, str]:
@@ -26,7 +30,7 @@ def config_file(config: Json, format: str) -> dict[str, str]:
     lines = [f"# {_NOTICE}"]
     for key, value in config.items():
         if value and isinstance(value, list):
-            lines += [f"{key}:", *(f"  - {_json(entry)}" for entry in value)]
+            lines += [f"{key}:", *(f"  - {row}" for row in _rows(value))]
         else:
             lines.append(f"{key}: {_json(value)}")
     return {CONFIG_FILES[format]: _escaped("\n".join(lines) + "\n")}
@@ -41,7 +45,8 @@ def glossary_files(entries: dict[str, Entry], config: Json) -> dict[str, str]:
         "sourceComponents": [item.id for item in sources if item.kind == "component"],
         "sourceLessons": [item.id for item in sources if item.kind == "lesson"],
     }
-    rows = "".join(f"  {_json([phrase, each.primitive])},\n" for phrase, each in entries.items())
+    pairs = [(phrase, entry.primitive) for phrase, entry in entries.items()]
+    rows = "".join(f"  {row},\n" for row in _rows(pairs))
     fields = "".join(f"  {key}: {_json(value)},\n" for key, value in meta.items())
     rest = _escaped(f"([\n{rows}]);\n\nexport const llkbGlossaryMeta = {{\n{fields}}};\n")
     head, declared = f"// {_NOTICE}\n\n", "export const llkbGlossary = new Map"
@@ -52,5 +57,16 @@ def glossary_files(entries: dict[str, Entry], config: Json) -> dict[str, str]:
     }
 
 
+def _rows(entries: Sequence[object]) -> list[str]:
+    """Each entry as a line of JSON. One call encodes them all, which takes half the time."""
+    if not entries:
+        return []
+    # No string holds a raw line break, and no entry holds a list of entries.
+    text = _broken(entries)[1:-1]
+    return text.replace(',\n"', ', "').replace('",\n{', '", {').split(",\n")
+
+
 def _escaped(text: str) -> str:
+    if text.isascii() and "\x7f" not in text:
+        return text
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

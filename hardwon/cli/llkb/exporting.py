@@ -36,6 +36,16 @@ def names_option(flag: str, help: str) -> Any:
     )
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    # A large store is many objects and no cycles, which the collector would search over and over.
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @click.command()
 @click.option("--for-autogen", is_flag=True, expose_value=False, help="The default and only kind.")
 @click.option(
@@ -66,6 +76,7 @@ def names_option(flag: str, help: str) -> Any:
 @root_option
 @server_option
 @json_option
+@_uncollected()
 def export(
     output: Path,
     apply: bool,
@@ -81,28 +92,17 @@ def export(
     options = Options(**choices)
     if options.glossary_only and options.config_only:
         raise click.UsageError("Give --glossary-only or --config-only, not both.")
-    with _uncollected():
-        built = build_export(read_store(folder, server), options, now=datetime.now(UTC))
-        report = _report(built, output, dry_run)
-        if apply:
-            _apply(built, folder, report)
-        if not dry_run:
-            for name, text in built.files.items():
-                write_text(output / name, text)
-        if as_json:
-            show_json(report)
-        else:
-            _show(report)
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    # A large store is many objects and no cycles, which the collector would search over and over.
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
+    built = build_export(read_store(folder, server), options, now=datetime.now(UTC))
+    report = _report(built, output, dry_run)
+    if apply:
+        _apply(built, folder, report)
+    if not dry_run:
+        for name, text in built.files.items():
+            write_text(output / name, text)
+    if as_json:
+        show_json(report)
+    else:
+        _show(report)
 
 
 def _report(built: "Export", output: Path, dry_run: bool) -> Json:

@@ -48,15 +48,21 @@ def action_of(category: str, phrase: str, remedy: str) -> Action | None:
     # A wait in place of "edit the cell" would pass without editing anything.
     if category == "timing" and not _WAITS.match(phrase):
         return None
-    prose = _QUOTED.sub("", remedy).lower()
     if is_code(remedy):
-        action = _in_code(category, phrase, remedy)
-    elif category == "timing":
+        return _in_code(category, phrase, remedy)
+    if category == "timing":
         return _pause(remedy)
-    elif category == "assertion":
-        action = _expectation(remedy, prose)
-    else:
-        action = _on_element(phrase, remedy, prose) or _on_page(category, remedy)
+    prose = _prose(remedy)
+    if category == "assertion":
+        return _alone(_expectation(remedy, prose), prose)
+    return _alone(_on_element(phrase, remedy, prose) or _on_page(category, remedy), prose)
+
+
+def _prose(remedy: str) -> str:
+    return _QUOTED.sub("", remedy).lower()
+
+
+def _alone(action: Action | None, prose: str) -> Action | None:
     if action and _SEQUENCE.search(prose):
         return Action(action.primitive, "it takes several steps or a condition, not one action")
     return action
@@ -64,10 +70,12 @@ def action_of(category: str, phrase: str, remedy: str) -> Action | None:
 
 def _in_code(category: str, phrase: str, remedy: str) -> Action | None:
     if primitive := action_in_code(remedy):
-        return Action(primitive)
-    if category in ("assertion", "timing") or _CONTINUED.search(remedy):
-        return None
-    return _on_element(phrase, remedy, "")
+        is_bare = remedy.startswith(("await page", "await expect", "page.")) and remedy.endswith(
+            (")", ");")
+        )
+        return Action(primitive) if is_bare else _alone(Action(primitive), _prose(remedy))
+    action = None if category in ("assertion", "timing") else _on_element(phrase, remedy, "")
+    return _alone(action, _prose(remedy)) if action and not _CONTINUED.search(remedy) else None
 
 
 def _pause(remedy: str) -> Action | None:

@@ -37,7 +37,7 @@ _STATEMENT = re.compile(
     rf"\(\s*+(?:(?P<text>{STRING})|(?P<ms>\d{{1,9}})"
     r"|\{ ?state: ?.(?P<state>\w{1,9}). ?\})?\s*+\)"
 )
-_CALLS = re.compile(r"\w\(")
+_CALLS = re.compile(r"\((?<=\w\()")
 
 
 def is_code(remedy: str) -> bool:

@@ -6,7 +6,7 @@ Repeats are bounded throughout this package, so reading takes linear time.
 import re
 
 STRING = "(?:{})".format(
-    "|".join(rf"{quote}(?:[^{quote}\\\n]|\\.){{0,500}}+{quote}" for quote in "'\"`")
+    "|".join(rf"{quote}(?:[^{quote}\\\n]{{1,500}}+|\\.){{0,40}}+{quote}" for quote in "'\"`")
 )
 QUOTED = rf"(?:(?<!\w){STRING}|“[^”\n]{{1,500}}”|\u2018[^\u2019\n]{{1,500}}\u2019)"
 
