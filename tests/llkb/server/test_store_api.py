@@ -11,15 +11,15 @@ def ids(response):
     return [each["id"] for each in response.json()["results"]]
 
 
-def test_a_store_comes_back_exactly(push, rest):
+def test_a_store_comes_back_exactly(rest):
     odd = lesson(title="NUL \0 and half a pair \ud800", zebra={"b": 1, "a": 2.0})
     entries = [odd, None, "text", lesson("L002", confidence="high"), lesson()]
     sent = store_of(entries, [component()]).as_json()
     sent["lessons"] |= {"archived": [lesson("L003")], "appQuirks": [{"id": "Q1"}]}
     sent["files"] = {"patterns/data.json": "{ }", "history/2026-02-22.jsonl": '{"a":1}\ntorn\0\n'}
-    push(**sent)
+    rest("contributor", "store", sent)
 
-    again = push(**sent)
+    again = rest("contributor", "store", sent).json()
 
     back = rest("viewer", "store", whole=True).json()
     assert json.dumps({key: back[key] for key in sent}) == json.dumps(sent)
