@@ -1,5 +1,6 @@
-"""What today's AutoGen does with a step: core patterns, then discovered-patterns.json alone."""
+"""What today's AutoGen does with a step: core patterns, then two files in the store."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
@@ -16,16 +17,26 @@ LAYERS = {"app-specific": 2, "framework": 1}
 
 @dataclass(frozen=True)
 class Verdict:
-    uses: str  # core, llkb, llkb-after-apply or nothing
+    uses: str  # core, learned, llkb, llkb-after-apply or nothing
     explanation: str
 
 
-def verdict_on(step: str, core: CoreMatch | None, *, present: Json, after_apply: Json) -> Verdict:
+def verdict_on(
+    step: str, core: CoreMatch | None, *, learned: Json, present: Json, after_apply: Json
+) -> Verdict:
     """`present` is discovered-patterns.json now, and `after_apply` what export would make of it."""
     if core and core.is_pattern:
         return Verdict("core", f"It uses its own {core.name}, and nothing from the LLKB.")
     text = normalised(step)
     today, then = _entry_for(text, present), _entry_for(text, after_apply)
+    own = _entry_for(text, {"patterns": [*_learned_entries(learned)]})
+    if own and not (today and today["confidence"] >= own["confidence"]):
+        said = f"It uses {_describe(own, text)} from its own learned-patterns.json."
+        if isinstance(own["mappedPrimitive"], str):
+            said += " That entry has no operands, so the test gets a placeholder."
+        if then and then["confidence"] >= own["confidence"]:
+            said += f" After `hardwon llkb export --apply`, it uses {_describe(then, text)}."
+        return Verdict("learned", said)
     if today:
         said = f"It uses {_describe(today, text)} from discovered-patterns.json."
         if not then or then["mappedPrimitive"] != today["mappedPrimitive"]:
@@ -35,6 +46,14 @@ def verdict_on(step: str, core: CoreMatch | None, *, present: Json, after_apply:
         said = f"After `hardwon llkb export --apply`, it uses {_describe(then, text)}."
         return Verdict("llkb-after-apply", said)
     return Verdict("nothing", "It leaves the step unmapped: no complete action has these words.")
+
+
+def _learned_entries(document: Json) -> Iterator[Json]:
+    """A short entry has a type's name where a full one has a primitive."""
+    patterns = document.get("patterns")
+    for entry in patterns if isinstance(patterns, list) else []:
+        if isinstance(entry, dict) and not entry.get("promotedToCore"):
+            yield {"id": "no id", "mappedPrimitive": entry.get("irPrimitive"), **entry}
 
 
 def _entry_for(text: str, document: Json) -> Json | None:

@@ -64,9 +64,10 @@ def resolve(
     configs: Sequence[Json] = (),
     glossary: Glossary | None = None,
     discovered: Json | None = None,
+    learned: Json | None = None,
     now: datetime,
 ) -> Resolution:
-    """With no `level`, the configs decide. `discovered` is today's discovered-patterns.json."""
+    """With no `level`, the configs decide. `discovered` and `learned` are AutoGen's files."""
     if not step.strip() or len(step) > LONGEST_STEP:
         raise LLKBError(f"Give a step of 1 to {LONGEST_STEP} characters.")
     knowledge = knowledge_of(store, configs=configs, glossary=glossary, now=now)
@@ -75,7 +76,9 @@ def resolve(
         raise LLKBError(f"There is no level {level!r}. Choose from {', '.join(LEVELS)}.")
     present = discovered or {}
     after_apply = merged(present, knowledge.export)
-    verdict = verdict_on(step, core_match(step), present=present, after_apply=after_apply)
+    verdict = verdict_on(
+        step, core_match(step), learned=learned or {}, present=present, after_apply=after_apply
+    )
     resolution = Resolution(step, level, verdict, warnings=knowledge.warnings)
     claims = _admitted(resolution, knowledge)
     _choose_action(resolution, [each for each in claims if each.kind in ("pattern", "phrase")])
@@ -113,7 +116,7 @@ def _choose_action(resolution: Resolution, claims: list[Claim]) -> None:
     elif winner := _winner(resolution, claims):
         resolution.origin, resolution.source = "llkb", winner.source
         resolution.primitive = winner.value
-        match = "is its glossary phrase" if winner.kind == "phrase" else "contains its trigger"
+        match = "is the glossary phrase" if winner.kind == "phrase" else "contains the trigger"
         resolution.reason = f'Core does not know the step, which {match} "{winner.words}".'
         return
     elif core := core_fallback(resolution.step):

@@ -63,9 +63,15 @@ def resolve(
         _warn(*knowledge.warnings)
         _show_conflicts(conflicts_in(knowledge), as_json)
         return
-    discovered = read_json(folder.root / "discovered-patterns.json")
     resolution = resolving.resolve(
-        step, store, level=level, configs=configs, glossary=glossary, discovered=discovered, now=now
+        step,
+        store,
+        level=level,
+        configs=configs,
+        glossary=glossary,
+        discovered=read_json(folder.root / "discovered-patterns.json"),
+        learned=read_json(folder.root / "learned-patterns.json"),
+        now=now,
     )
     _warn(*resolution.warnings)
     if as_json:

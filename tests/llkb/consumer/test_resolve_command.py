@@ -73,3 +73,13 @@ def test_an_unreadable_glossary_warns_and_leaves_core(text):
 def test_it_takes_a_step_or_conflicts():
     assert run("resolve").exit_code == 2
     assert run("resolve", "--conflicts").stdout == "No conflicts.\n"
+
+
+def test_autogen_may_use_a_pattern_that_it_learned_itself():
+    entry = {"normalizedText": "feed the cat", "irPrimitive": "click", "confidence": 0.8}
+    Path(".artk/llkb/learned-patterns.json").write_text(json.dumps({"patterns": [entry, None]}))
+
+    verdict = resolved("Feed the cat")["autogen"]
+
+    assert verdict["uses"] == "learned"
+    assert "placeholder" in verdict["explanation"]
