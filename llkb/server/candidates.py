@@ -8,6 +8,7 @@ from typing import Any
 
 from django.utils import timezone
 from django.utils.text import Truncator
+from rest_framework import serializers
 
 from core.projects.access import Actor
 from core.projects.models import Project
@@ -57,12 +58,23 @@ def accepted_entry(project: Project, event: Event, now: datetime) -> Entry | Non
     return next(iter(lessons.filter(pk=approved) if approved else lessons.filter(key=key)), None)
 
 
+class CandidateProposalSerializer(ProposalSerializer):
+    lesson = serializers.DictField(source="payload.lesson")
+
+    class Meta(ProposalSerializer.Meta):
+        fields = [*ProposalSerializer.Meta.fields, "lesson"]
+
+
+class CandidateApprovalSerializer(ApprovalSerializer):
+    """A candidate is approved as it is, and can be edited afterwards."""
+
+
 class CandidateKind(ProposalKind):
     name = "llkb-candidate"
     label = "Test lesson"
     template = "llkb/candidate.html"
-    serializer = ProposalSerializer
-    approval_serializer = ApprovalSerializer
+    serializer = CandidateProposalSerializer
+    approval_serializer = CandidateApprovalSerializer
 
     def page_context(self, proposal: Proposal, actor: Actor) -> dict[str, Any]:
         entry = Candidate.objects.get(proposal=proposal).entry
