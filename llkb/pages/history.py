@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, datetime
 
 from django.db.models import Q
 from django.utils import timezone
@@ -39,16 +39,18 @@ def happenings_of(entry: Entry) -> Iterator[Happening]:
             yield _happening(record)
 
 
-def confidence_points(lesson: Lesson) -> list[dict[str, float | str]]:
+def confidence_points(lesson: Lesson, now: datetime) -> list[dict[str, float | str]]:
     dated = sorted(
         ((at, value) for at, value in lesson.confidence_history if at and 0 <= value <= 1),
         key=lambda point: point[0],
     )
+    if dated and dated[-1][1] != lesson.confidence:  # ARTK changes it without keeping history.
+        dated.append((max(now, dated[-1][0]), lesson.confidence))
     zone = timezone.get_current_timezone()
     return [
         {"x": at.timestamp() * 1000, "y": value, "when": f"{at.astimezone(zone):%-d %b %Y, %H:%M}"}
         for at, value in dated
-        if datetime.min.year < at.year < datetime.max.year  # The ends do not fit in every zone.
+        if MINYEAR < at.year < MAXYEAR  # The ends do not fit in every zone.
     ]
 
 

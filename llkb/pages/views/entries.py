@@ -61,7 +61,7 @@ def find(request: ProjectRequest, kind: str) -> HttpResponse:
 def detail(request: ProjectRequest, kind: str, pk: int) -> HttpResponse:
     entry = get_object_or_404(_entries(request), kind=kind, pk=pk)
     item = entry.item
-    points = confidence_points(item) if kind == Entry.Kind.LESSON else []
+    points = confidence_points(item, timezone.now()) if kind == Entry.Kind.LESSON else []
     context = {
         "entry": entry,
         "item": item,
@@ -110,7 +110,7 @@ def archive(request: ProjectRequest, pk: int) -> HttpResponse:
 
 
 def _entries(request: ProjectRequest) -> QuerySet[Entry]:
-    return Entry.objects.usable().filter(project=request.actor.project)
+    return request.actor.project.llkb_entries.usable()
 
 
 def _own_id(entry: Entry) -> str:

@@ -62,24 +62,24 @@ def test_an_entrys_text_stays_text(stock, signed_in):
     rows = stock([lesson(title=tag, trigger=tag, pattern=tag)], [component(description=tag)])
     client = signed_in("viewer")
 
-    for url in [f"{HOME}lessons/", f"{HOME}export/", *(row.get_absolute_url() for row in rows)]:
+    for url in [f"{HOME}lessons/", *(row.get_absolute_url() for row in rows)]:
         text = client.get(url).text
-        assert "&lt;script&gt;" in text or url.endswith("export/")
+        assert "&lt;script&gt;" in text
         assert "<script>x" not in text
 
 
 def test_a_lone_surrogate_does_not_break_a_page(stock, signed_in):
-    [entry] = stock([lesson(trigger="pay \ud83d now")])
+    [entry] = stock([lesson(trigger="pay \ud83d now", category="navigation", pattern="Go to /pay")])
     client, url = signed_in("reviewer"), entry.get_absolute_url()
 
     for each in (url, f"{url}edit/", f"{HOME}export/"):
         assert client.get(each).status_code == 200
 
 
-def test_a_lesson_shows_its_own_history_and_its_confidence_in_order(stock, signed_in, project):
+def test_a_lesson_shows_its_own_history_and_its_confidence_up_to_now(stock, signed_in, project):
     raw = lesson()
     raw["metrics"]["confidenceHistory"] = [
-        {"date": "2026-02-02T00:00:00Z", "value": 0.9},
+        {"date": "2026-02-02T00:00:00Z", "value": 0.6},
         {"date": "2026-02-01T00:00:00Z", "value": 0.4},
         {"date": "soon", "value": 0.1},
     ]
@@ -91,7 +91,7 @@ def test_a_lesson_shows_its_own_history_and_its_confidence_in_order(stock, signe
     context = signed_in("viewer").get(entry.get_absolute_url()).context
 
     assert [each.note for each in context["happenings"]] == ["mine"]
-    assert [point["y"] for point in context["chart"]["points"]] == [0.4, 0.9]
+    assert [point["y"] for point in context["chart"]["points"]] == [0.4, 0.6, 0.9]
 
 
 def test_a_lesson_says_what_it_exports_or_why_not(stock, signed_in):

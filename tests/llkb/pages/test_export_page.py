@@ -29,7 +29,7 @@ def test_a_download_follows_the_filters(stock, signed_in):
 def test_an_approved_export_is_written_beside_other_patterns(
     stock, signed_in, actor, project, workspace, discovered
 ):
-    stock([lesson()])
+    stock([lesson(category="navigation", pattern="await page.goto('/pay')")])
     discovered.write_text(json.dumps({"patterns": [{"id": "theirs"}]}))
     form = {"folder": "e2e/", "apply": "on"}
 
