@@ -21,13 +21,15 @@ from core.review.serializers import ProposalFilterSerializer, RejectionSerialize
 def of_any_kind(name: str, attribute: str, *, many: bool | None = None) -> Any:
     return PolymorphicProxySerializer(
         name,
-        serializers=lambda: [getattr(kind, attribute) for kind in PROPOSAL_KINDS.values()],
+        serializers=lambda: [
+            *dict.fromkeys(getattr(kind, attribute) for kind in PROPOSAL_KINDS.values())
+        ],
         resource_type_field_name=None,
         many=many,
     )
 
 
-PROPOSAL = of_any_kind("Proposal", "serializer")
+PROPOSAL = of_any_kind("AnyProposal", "serializer")
 DECIDED = {
     200: PROPOSAL,
     202: OpenApiResponse(PROPOSAL, "Accepted; a worker is still writing the files."),
@@ -60,7 +62,7 @@ class ListView(ProposalAPIView):
     @extend_schema(
         operation_id="proposals_list",
         parameters=[ProposalFilterSerializer],
-        responses=of_any_kind("Proposal", "serializer", many=True),
+        responses=of_any_kind("AnyProposal", "serializer", many=True),
     )
     def get(self, request: Request, slug: str) -> Response:
         """Proposals, newest first."""
@@ -82,7 +84,7 @@ class DetailView(ProposalAPIView):
 
 
 class ApproveView(ProposalAPIView):
-    @extend_schema(request=of_any_kind("Approval", "approval_serializer"), responses=DECIDED)
+    @extend_schema(request=of_any_kind("AnyApproval", "approval_serializer"), responses=DECIDED)
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Publish the proposal. An empty body accepts it as it is."""
         proposal = self.proposal

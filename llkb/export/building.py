@@ -46,7 +46,7 @@ class Export:
     @cached_property
     def files(self) -> dict[str, str]:
         """Each file's text, by its name."""
-        files = {}
+        files: dict[str, str] = {}
         if not self.options.glossary_only:
             files |= config_file(self.config, self.options.format)
         if not self.options.config_only:

@@ -90,7 +90,7 @@ def commands_of(config: Json, **flags: str | float | None) -> Commands | None:
     if not isinstance(group, dict):
         raise LLKBError(f"`maintenance` must be a group of keys. {HOW_TO_CONFIGURE}")
     settings = group | {name: value for name, value in flags.items() if value is not None}
-    timeout = settings.get("timeout", DEFAULT_TIMEOUT_SECONDS)
+    timeout: Any = settings.get("timeout", DEFAULT_TIMEOUT_SECONDS)
     if type(timeout) not in (int, float) or not 0 < timeout <= LONGEST_TIMEOUT_SECONDS:
         raise LLKBError(f"The timeout must be above 0 and at most {LONGEST_TIMEOUT_SECONDS} s.")
     generate, verify = (

@@ -73,7 +73,7 @@ class ExportForm(forms.Form):
     min_confidence = forms.FloatField(
         label="Least confidence", min_value=0, max_value=1, required=False
     )
-    files = forms.ChoiceField(
+    files = forms.ChoiceField(  # type: ignore[assignment]
         required=False,
         choices=[("", "Config and glossary"), ("config", "Config"), ("glossary", "Glossary")],
     )

@@ -47,7 +47,7 @@ def _once(project: Project, event: Event) -> Json:
     for receipt in project.llkb_receipts.filter(event_id=event.event_id):
         return dict(receipt.answer)
     answer = _count(project, event, timezone.now())
-    project.llkb_receipts.create(event_id=event.event_id, answer=answer)
+    project.llkb_receipts.create(event_id=event.event_id, answer=answer)  # type: ignore[misc]
     return answer
 
 
@@ -57,7 +57,7 @@ def _count(project: Project, event: Event, now: datetime) -> Json:
         save_entry(entry, now)
         project.llkb_history.create(day=project.today(), text=json.dumps(record))
         answer = outcome_of(Learned(entry.item))
-        return answer | answer["metrics"]
+        return {**answer, **answer["metrics"]}
     candidate = candidate_for(event, now)
     answer = outcome_of(Learned(candidate=candidate))
     if candidate:

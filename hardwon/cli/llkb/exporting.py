@@ -1,5 +1,5 @@
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -26,7 +26,7 @@ COUNTS = {
 }
 
 
-def names_option(flag: str, help: str) -> Any:
+def names_option(flag: str, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     return click.option(
         flag,
         multiple=True,

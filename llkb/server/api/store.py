@@ -47,7 +47,7 @@ class StoreView(StoreAPIView):
 class AlwaysJSON(DefaultContentNegotiation):
     """Leaves `?format=` to the view."""
 
-    settings = APISettings({"URL_FORMAT_OVERRIDE": None})
+    settings = APISettings({"URL_FORMAT_OVERRIDE": None})  # type: ignore[arg-type, assignment]
 
 
 class ExportView(StoreAPIView):
