@@ -57,8 +57,10 @@ def main() -> int:
     ]
     chosen = random.Random(0).choices(range(count), k=EVENTS)
     runs: dict[str, list[Json]] = {
-        "by id": [{"type": "lesson", "id": f"L{n}"} for n in chosen],
-        "by selector": [{"type": "pattern", "selector": f"panel-{n}-x"} for n in chosen],
+        "by id": [{"type": "lesson", "id": f"L{n}", "success": True} for n in chosen],
+        "by selector": [
+            {"type": "pattern", "selector": f"panel-{n}-x", "success": True} for n in chosen
+        ],
     }
     missed = False
     with tempfile.TemporaryDirectory() as name, running_server(Path(name)) as server:

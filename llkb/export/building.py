@@ -33,6 +33,7 @@ class Export:
     stats: dict[str, int]
     warnings: list[str]
     skipped: list[Skipped]
+    actionless: list[tuple[Lesson, str]]  # In the config alone, each with its remedy.
 
     @property
     def exported_at(self) -> str:
@@ -89,7 +90,9 @@ def build_export(store: Store, options: Options = _EVERYTHING, *, now: datetime)
     skipped += _beaten(found.glossary)
     stats = _counts(found, options) | {f"{kind}sSkipped": n for kind, n in filtered_out.items()}
     config = _config(found, options, now)
-    return Export(options, config, found.glossary.entries, stats, warnings, skipped)
+    return Export(
+        options, config, found.glossary.entries, stats, warnings, skipped, found.actionless
+    )
 
 
 def _config(found: Gathering, options: Options, now: datetime) -> Json:

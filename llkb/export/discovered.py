@@ -10,6 +10,7 @@ from llkb.export.building import Export, Skipped
 from llkb.export.glossary import Entry, Glossary
 from llkb.export.hazards import objection_to, risk_of
 from llkb.export.normalising import normalised
+from llkb.export.remedies.actions import why_no_action
 from llkb.store.disk import read_json, write_json
 from llkb.store.locking import locked
 from llkb.store.shapes import Json, Lesson
@@ -33,6 +34,8 @@ def actions_of(export: Export) -> Actions:
             left_out.append(Skipped(entry.source.kind, entry.source.id, reason))
         else:
             glossary.offer(normalised(entry.wording), entry)
+    for lesson, remedy in export.actionless:
+        left_out.append(Skipped(lesson.kind, lesson.id, why_no_action(remedy)))
     for text, (source, *_) in glossary.beaten:
         reason = f"AutoGen reads it as “{text}”, which goes to {glossary.entries[text].source.id}"
         left_out.append(Skipped(source.kind, source.id, reason))

@@ -30,6 +30,11 @@ _PARAMETERS = re.compile(r"\(([^()]{0,1000})\)")
 _REQUIRED = re.compile(r"(?:^|,)\s*+(?!page\b)\w++\s*+(?::[^,=]*+)?(?:,|$)")
 
 
+def _wait_of(lesson: Lesson, remedy: str) -> int | None:
+    """Nothing is guessed for a lesson that advises against a fixed wait."""
+    return stated_wait(remedy) or (None if stated_wait(lesson.pattern) else usual_wait(remedy))
+
+
 class Gathering:
     def __init__(self) -> None:
         self.patterns: list[Json] = []
@@ -37,6 +42,7 @@ class Gathering:
         self.hints: list[Json] = []
         self.modules: list[Json] = []
         self.glossary = Glossary()
+        self.actionless: list[tuple[Lesson, str]] = []
 
     def add_component(self, component: Component) -> None:
         name = component.name
@@ -79,9 +85,11 @@ class Gathering:
             action = Action({"type": _PHRASE_TYPES[category]}, _NO_ACTION)
         if action:
             self.glossary.offer(phrase, Entry(lesson, trigger, *action))
+        elif category == "selector" and is_pattern:
+            self.actionless.append((lesson, remedy))
         if category == "selector" and (locator := locator_in(remedy)):
             self.selectors.append({"pattern": trigger, "override": locator, "source": source})
-        elif category == "timing" and (ms := stated_wait(remedy) or usual_wait(remedy)):
+        elif category == "timing" and (ms := _wait_of(lesson, remedy)):
             self.hints.append({"trigger": trigger, "waitMs": ms, "source": source})
         elif not (is_pattern or action):
             return f"it names no selector or wait, and a pattern needs confidence {PATTERN_FLOOR}"

@@ -4,14 +4,9 @@ from dataclasses import dataclass
 
 from llkb.errors import LLKBError
 from llkb.store.contents import Store
-from llkb.store.shapes import CATEGORIES, Component, Lesson
+from llkb.store.shapes import CATEGORIES, SCOPES, Component, Lesson
 
 FORMATS = ("yaml", "json")
-SCOPES = (
-    "universal",
-    "app-specific",
-    *(f"framework:{name}" for name in ("angular", "react", "vue", "ag-grid")),
-)
 
 
 @dataclass(frozen=True)

@@ -109,9 +109,10 @@ class CandidateKind(ProposalKind):
 def _plan(raw: Json) -> Plan:
     lesson = Lesson(raw)
     where = f" in {', '.join(lesson.journeys)}" if lesson.journeys else ""
+    pattern = Truncator(lesson.pattern).chars(300) or "This pattern"
     return Plan(
         title=f"Test lesson: {Truncator(lesson.title).chars(120)}",
-        rationale=f"This pattern worked{where}, and no lesson covers it.",
+        rationale=f"{pattern} worked{where}, and no lesson covers it.",
         payload={"lesson": raw},
     )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from llkb.export.remedies.code import action_in_code, is_code
 from llkb.export.remedies.locators import locator_in
-from llkb.export.remedies.text import QUOTED
+from llkb.export.remedies.text import prose_of
 from llkb.export.remedies.waits import stated_wait
 from llkb.store.shapes import Json
 
@@ -23,9 +23,21 @@ _VERBS = {
 _VERB = re.compile(rf"\b({'|'.join(_VERBS)})\b")
 # Where the remedy only names an element, the trigger may say what is done to it.
 _TRIGGER_VERB = re.compile(rf"(?:user )?({'|'.join(_VERBS)}|close|dismiss|open|submit)(?:e?s)?\b")
-_QUOTED = re.compile(QUOTED)
+# Steps that one click carries out. The article tells "print the label" from "print button".
+_COMMANDS = (
+    "accept activate add apply approve archive assign cancel collapse confirm copy create decline"
+    " delete disable discard download duplicate edit enable expand export finish hide lock mark"
+    " pay pin place preview print publish refresh reject remove reset restore retry run save send"
+    " share show sort start stop toggle undo unlock view void"
+)
+_COMMAND = re.compile(
+    rf"(?:(?:the )?user )?({'|'.join(_COMMANDS.split())})(?:e?s)?"
+    r"(?:$| (?:the|an?|this|that|my|all|to|as|by|for)\b| ['\"“])"
+)
+_REPEATED = re.compile(r"\b(?:twice|thrice|repeatedly|(?:\d+|two|three|four|five|several) times)\b")
+_NETWORK_IDLE = re.compile(r"wait (?:for|until) (?:the )?['\"`]?network ?(?:is |to be )?idle\W*$")
 _SEQUENCE = re.compile(
-    r"\b(?:then|before|after|first|twice|if|unless|until|while|hold\w*|with the \w+ focused)\b"
+    r"\b(?:then|before|after|first|if|unless|until|while|hold\w*|with the \w+ focused)\b"
     r"|(?:\band|[,;.]) (?:click|press|pick|choose|select|type|enter|fill|confirm|wait|accept)\b"
 )
 _URL = re.compile(r"""(?<![^\s'"`(])(?:https?://|#?/(?=[\w#]))[^\s'"`<>]{1,2000}""")
@@ -52,17 +64,27 @@ def action_of(category: str, phrase: str, remedy: str) -> Action | None:
         return _in_code(category, phrase, remedy)
     if category == "timing":
         return _pause(remedy)
-    prose = _prose(remedy)
+    prose = prose_of(remedy)
     if category == "assertion":
         return _alone(_expectation(remedy, prose), prose)
     return _alone(_on_element(phrase, remedy, prose) or _on_page(category, remedy), prose)
 
 
-def _prose(remedy: str) -> str:
-    return _QUOTED.sub("", remedy).lower()
+def why_no_action(remedy: str) -> str:
+    """For a selector lesson of which `action_of` makes nothing."""
+    if not locator_in(remedy):
+        return (
+            "its remedy is not one plain locator: AutoGen cannot store a chain, a position,"
+            " a frame, a regex, a scope or a choice of elements"
+        )
+    if _CONTINUED.search(remedy):
+        return "its code has options or further calls, which one AutoGen action cannot hold"
+    return "neither its trigger nor its remedy says to click the element"
 
 
 def _alone(action: Action | None, prose: str) -> Action | None:
+    if action and _REPEATED.search(prose):
+        return Action({"type": action.primitive["type"]}, "it takes the same action several times")
     if action and _SEQUENCE.search(prose):
         return Action(action.primitive, "it takes several steps or a condition, not one action")
     return action
@@ -73,18 +95,20 @@ def _in_code(category: str, phrase: str, remedy: str) -> Action | None:
         is_bare = remedy.startswith(("await page", "await expect", "page.")) and remedy.endswith(
             (")", ");")
         )
-        return Action(primitive) if is_bare else _alone(Action(primitive), _prose(remedy))
+        return Action(primitive) if is_bare else _alone(Action(primitive), prose_of(remedy))
     action = None if category in ("assertion", "timing") else _on_element(phrase, remedy, "")
-    return _alone(action, _prose(remedy)) if action and not _CONTINUED.search(remedy) else None
+    return _alone(action, prose_of(remedy)) if action and not _CONTINUED.search(remedy) else None
 
 
 def _pause(remedy: str) -> Action | None:
-    ms = stated_wait(remedy) if _PAUSE.match(remedy.lower()) else None
+    if _NETWORK_IDLE.match(remedy.lower().lstrip(" ,;.")):
+        return Action({"type": "waitForNetworkIdle"})
+    ms = stated_wait(remedy) if _PAUSE.match(remedy.lower().lstrip(" ,;.")) else None
     return Action({"type": "waitForTimeout", "ms": ms}) if ms else None
 
 
 def _on_element(phrase: str, remedy: str, prose: str) -> Action | None:
-    verb = _VERB.search(prose) or _TRIGGER_VERB.match(phrase)
+    verb = _VERB.search(prose) or _TRIGGER_VERB.match(phrase) or _COMMAND.match(phrase)
     if verb and (locator := locator_in(remedy)):
         is_vague = locator["strategy"] == "role" and "options" not in locator
         gap = "it gives a role, but not which element of that role" if is_vague else ""

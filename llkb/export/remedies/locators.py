@@ -2,7 +2,7 @@
 
 import re
 
-from llkb.export.remedies.text import QUOTED, STRING, unquoted
+from llkb.export.remedies.text import QUOTED, STRING, prose_of, unquoted
 from llkb.store.shapes import Json
 
 CALL = (
@@ -49,14 +49,34 @@ _CSS = re.compile(
     r"(?i:use|target|click|selector:?) [`'\"]?"
     r"([.#][A-Za-z_][^\s,;`'\"]{0,200}(?: (?:[>+~] |(?=[.#]\w))[^\s,;`'\"]{1,200}){0,9})"
 )
+_SCOPED = re.compile(r"\b(?:inside|within) (?!\d)")
 
 
 def locator_in(remedy: str) -> Json | None:
+    if _names_several(remedy):
+        return None
     if start := _ANY_CALL.search(remedy):
         call = _CALL.match(remedy, start.start())
         # One link of a chain would find other elements than the whole does.
         return locator_of(call) if call and not _NARROWED.match(remedy, call.end()) else None
     return _by_attribute(remedy) or _by_name(remedy) or _by_css(remedy)
+
+
+def whole_locator(code: str) -> Json | None:
+    """None unless the code is one locator call and nothing else."""
+    call = _CALL.fullmatch(code)
+    return locator_of(call) if call else None
+
+
+def _names_several(remedy: str) -> bool:
+    """Two elements, or one within another: the first alone may be the wrong one."""
+    if remedy.count("(") > 1 and len({call[0] for call in _CALL.finditer(remedy)}) > 1:
+        return True
+    if remedy.count("=") > 1 and any(
+        len({*map(_bare, attribute.findall(remedy))}) > 1 for attribute in _ATTRIBUTES.values()
+    ):
+        return True
+    return bool(_SCOPED.search(remedy.lower()) and _SCOPED.search(prose_of(remedy)))
 
 
 def locator_of(call: re.Match[str]) -> Json | None:

@@ -19,6 +19,7 @@ _READINGS = [
     ),
     re.compile(rf"(?<![\w.,]){_TIMED}"),
 ]
+_SMALLER_PART = re.compile(rf",? (?:and )?{_TIMED}")
 _USUAL_MS = {
     re.compile(r"animation"): 300,
     re.compile(r"\b(?:re)?load"): 1000,
@@ -33,8 +34,16 @@ def stated_wait(remedy: str) -> int | None:
     for reading in _READINGS:
         if found := reading.search(text):
             times = _number(found.groupdict().get("times") or "1")
-            return round(_number(found["amount"]) * times * _milliseconds(found["unit"]))
+            return round(_duration(found) * times)
     return None
+
+
+def _duration(part: re.Match[str]) -> float:
+    """Adds the smaller units that follow, as in "1 minute 30 seconds"."""
+    unit = _milliseconds(part["unit"])
+    rest = _SMALLER_PART.match(part.string, part.end())
+    more = _duration(rest) if rest and _milliseconds(rest["unit"]) < unit else 0
+    return _number(part["amount"]) * unit + more
 
 
 def usual_wait(remedy: str) -> int | None:

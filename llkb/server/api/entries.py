@@ -55,11 +55,16 @@ class EventsView(StoreAPIView):
         sent: Any = request.data
         if not isinstance(sent, list):
             (answer,) = record_events(self.actor, [_EVENT.run_validation(sent)])
-            return Response(answer, status.HTTP_201_CREATED)
+            return Response(answer.body, status.HTTP_201_CREATED)
         if len(sent) > MAX_BATCH_EVENTS:
             raise TooLarge(f"A batch holds at most {MAX_BATCH_EVENTS:,} events, not {len(sent):,}.")
         events = serializers.ListField(child=TestEventSerializer()).run_validation(sent)
-        return Response({"results": record_events(self.actor, events)}, status.HTTP_201_CREATED)
+        answers = record_events(self.actor, events)
+        body = {
+            "results": [answer.body for answer in answers],
+            "repeated": [place for place, answer in enumerate(answers) if answer.is_repeat],
+        }
+        return Response(body, status.HTTP_201_CREATED)
 
 
 class EntriesView(StoreAPIView):

@@ -1,4 +1,6 @@
+import json
 import math
+import re
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -6,6 +8,7 @@ from rest_framework import serializers
 
 from core.limits import MAX_ERROR_CONTEXT_LENGTH
 from llkb.export.options import FORMATS, names_in
+from llkb.export.remedies.locators import whole_locator
 from llkb.loop.events import TYPES, Event
 from llkb.server.columns import storable
 from llkb.server.models import LABEL_LENGTH
@@ -13,6 +16,7 @@ from llkb.store.shapes import Json
 
 Serializer = serializers.Serializer[Any]
 MOST_DAYS = 100_000
+_LOCATOR_CODE = re.compile(r"(?:page\.)?((?:getBy\w+|locator|frameLocator)\(.*)", re.DOTALL)
 
 
 class TextField(serializers.CharField):
@@ -41,7 +45,7 @@ class NamesField(serializers.CharField):
         super().__init__(required=False, help_text="Separated by commas.")
 
     def to_internal_value(self, data: Any) -> Any:
-        return names_in(super().to_internal_value(data))
+        return names_in(storable(super().to_internal_value(data)))
 
 
 class SelectorSerializer(Serializer):
@@ -54,17 +58,34 @@ class SelectorField(serializers.Field[Any, Any, Any, Any]):
     parts = SelectorSerializer()
 
     def to_internal_value(self, data: Any) -> Json:
-        return dict(self.parts.run_validation(data if isinstance(data, dict) else {"value": data}))
+        given = self.parts.run_validation(data if isinstance(data, dict) else {"value": data})
+        code = isinstance(data, str) and _LOCATOR_CODE.fullmatch(given["value"])
+        return _selector_of(code[1]) if code else dict(given)
+
+
+def _selector_of(code: str) -> Json:
+    match whole_locator(code):
+        case {"strategy": "role", "value": role, "options": {"name": name, **more}} if (
+            "level" not in more
+        ):
+            # An event has no field for the name, but Playwright's own syntax holds both.
+            exact = "s" if more.get("exact") else ""
+            return {"value": f"role={role}[name={json.dumps(name, ensure_ascii=False)}{exact}]"}
+        case {"strategy": strategy, "value": value, **more} if not more:
+            return {"strategy": strategy, "value": value}
+    raise serializers.ValidationError(
+        'Give one plain locator, such as getByTestId("pay"), or `strategy` and `value`.'
+    )
 
 
 class TestEventSerializer(Serializer):
     type = serializers.ChoiceField(TYPES)
     id = TextField(help_text="Needed for a lesson or a component.")
     journey = TextField(LABEL_LENGTH)
-    success = serializers.BooleanField(default=True)
+    success = serializers.BooleanField()
     context = TextField(help_text="For a pattern, the step's text.")  # type: ignore[assignment]
     selector = SelectorField(
-        required=False, allow_null=True, help_text="Its value, or `strategy` and `value`."
+        required=False, allow_null=True, help_text="CSS, a locator call, or `strategy` and `value`."
     )
     test_file = TextField()
     event_id = TextField(LABEL_LENGTH, help_text="Sent again, it gets its first answer.")

@@ -80,3 +80,48 @@ def test_an_opposite_with_its_own_action_is_no_risk():
     lessons = [route("L1", "lock the order"), route("L2", "unlock the order")]
 
     assert actions_of(export_of(lessons)).warnings == []
+
+
+def click(test_id):
+    return {"type": "click", "locator": {"strategy": "testid", "value": test_id}}
+
+
+@pytest.mark.parametrize(
+    ("category", "trigger", "pattern", "primitive"),
+    [
+        ("selector", "click it", "getByTestId('a') is flaky, getByTestId('b') works", click("b")),
+        ("selector", "Print the label", 'page.getByTestId("print")', click("print")),
+        ("navigation", "open it", "/a is gone; go to /b", {"type": "goto", "url": "/b"}),
+        ("timing", "wait", "wait 1 minute 30 seconds", {"type": "waitForTimeout", "ms": 90_000}),
+        ("timing", "wait", "Do not wait 5 s; wait for networkidle", {"type": "waitForNetworkIdle"}),
+    ],
+)
+def test_the_advised_action_is_stored(category, trigger, pattern, primitive):
+    export = export_of([lesson(category=category, trigger=trigger, pattern=pattern)])
+
+    assert [each["mappedPrimitive"] for each in actions_of(export).patterns] == [primitive]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "reason"),
+    [
+        ('Use data-testid="a" inside the dialog with data-testid="b"', "a scope"),
+        ("await page.getByRole('tab').nth(1).click()", "a position"),
+        ("await page.frameLocator('#a').getByText('Pay').click()", "a frame"),
+        ("await page.getByTestId('a').click({ button: 'right' })", "options"),
+        ("Press Enter twice", "several times"),
+    ],
+)
+def test_a_selector_lesson_that_is_not_one_action_is_explained(pattern, reason):
+    export = export_of([lesson(category="selector", trigger="click it", pattern=pattern)])
+    actions = actions_of(export)
+
+    assert actions.patterns == []
+    assert reason in actions.left_out[0].reason
+
+
+def test_advice_against_a_fixed_wait_gives_no_timing_hint():
+    pattern = "Do not wait 5 seconds; wait for networkidle"
+    export = export_of([lesson(category="timing", trigger="wait", pattern=pattern)])
+
+    assert export.config["timingHints"] == []

@@ -33,7 +33,9 @@ def test_a_resent_event_gets_its_first_answer_and_counts_once(push, rest, projec
 def test_an_array_is_answered_in_order(push, rest):
     push([lesson()], [component()])
 
-    response = rest("contributor", "events", [EVENT, {"type": "component", "id": "comp001"}])
+    response = rest(
+        "contributor", "events", [EVENT, EVENT | {"type": "component", "id": "comp001"}]
+    )
 
     assert [each["id"] for each in response.json()["results"]] == ["L001", "COMP001"]
 
@@ -83,3 +85,21 @@ def test_secrets_are_kept_out_of_the_history(push, rest, project):
     rest("contributor", "events", EVENT | {"context": "\0 postgres://app:Zx81kkq7Lm@db/shop"})
 
     assert "app:[REDACTED]@db" in project.llkb_history.get().text
+
+
+def test_an_event_must_say_whether_it_succeeded(push, rest):
+    push([lesson()])
+
+    response = rest("contributor", "events", {"type": "lesson", "id": "L001"})
+
+    assert response.status_code == 400
+    assert "success" in response.content.decode()
+
+
+def test_a_locator_call_is_read_and_named_in_the_proposal(push, rest, project):
+    push([lesson()])
+    event = {"type": "pattern", "success": True, "selector": 'getByTestId("help")'}
+
+    rest("contributor", "events", event)
+
+    assert project.proposals.get().rationale.startswith('page.getByTestId("help") worked')

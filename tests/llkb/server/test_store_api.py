@@ -28,7 +28,7 @@ def test_a_store_comes_back_exactly(rest):
 
 def test_an_old_copy_undoes_no_event_edit_or_archiving(push, rest, actor, project):
     push([lesson()])
-    rest("contributor", "events", {"type": "lesson", "id": "L001"})
+    rest("contributor", "events", {"type": "lesson", "id": "L001", "success": True})
     edit_item(actor("reviewer"), "lesson", "L001", lambda item: item.raw.update(title="Mended"))
     rest("reviewer", "lessons/L001/archive", {})
 
@@ -87,7 +87,10 @@ def test_a_disabled_store_says_what_to_do_and_a_push_enables_it(push, rest):
     push(config={"enabled": False})
 
     refusals = [rest("viewer", route) for route in ("store", "lessons", "export", "health")]
-    refusals += [rest("reviewer", route, {"type": "pattern"}) for route in ("events", "prune")]
+    refusals += [
+        rest("reviewer", route, {"type": "pattern", "success": True})
+        for route in ("events", "prune")
+    ]
 
     assert {(each.status_code, "enabled: true" in each.text) for each in refusals} == {(409, True)}
     push()
