@@ -86,11 +86,15 @@ def subject_of(store: Store, event: Event) -> Item | None:
     except LLKBError as error:
         faults = [warning for warning in shelf.warnings if f"({event.id})" in warning]
         raise LLKBError(" ".join(faults) or str(error)) from error
+    require_active(item)
+    return item
+
+
+def require_active(item: Item) -> None:
     if item.is_archived:
         raise LLKBError(
             f"The {item.kind} {item.id} is archived. `hardwon llkb restore` brings it back."
         )
-    return item
 
 
 def apply_to(item: Item, event: Event, now: datetime) -> Json:
@@ -106,10 +110,10 @@ def apply_to(item: Item, event: Event, now: datetime) -> Json:
 def matching_lesson(lessons: Iterable[Lesson], event: Event) -> Lesson | None:
     """The first active lesson with the selector in its remedy, or else the step in its trigger."""
     active = [lesson for lesson in lessons if not lesson.is_archived]
-    selector, step = event.selector_value.strip(), _folded(event.context)
+    selector, step = event.selector_value.strip(), folded(event.context)
     found = next((each for each in active if selector in each.pattern), None) if selector else None
     if step and not found:
-        found = next((each for each in active if step in _folded(each.trigger)), None)
+        found = next((each for each in active if step in folded(each.trigger)), None)
     # An accepted candidate stays this pattern's lesson, however its reviewer reworded it.
     accepted_id = _candidate_id(event)
     return found or next((each for each in active if each.id == accepted_id), None)
@@ -160,9 +164,10 @@ def _record(name: str, event: Event, now: datetime, **subject: str) -> Json:
 
 
 def _candidate_id(event: Event) -> str:
-    pattern = json.dumps([_folded(event.context), event.selector_value.strip()])
+    pattern = json.dumps([folded(event.context), event.selector_value.strip()])
     return f"L-{hashlib.sha256(pattern.encode()).hexdigest()[:10]}"
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """As steps are matched."""
     return " ".join(text.casefold().split())

@@ -59,10 +59,10 @@ def _named_by(
 
 def _journey_events(named: list[tuple[Run, list[Item]]], store: Store) -> Iterator[Event]:
     """One success for each entry of a journey whose tests all passed, and named nothing."""
-    unclear = {run.journey for run, items in named if items or not run.passed}
+    unclear = {run.journey.upper() for run, items in named if items or not run.passed}
     clear: dict[str, list[Run]] = defaultdict(list)
     for run, _ in named:
-        if run.journey not in unclear:
+        if run.journey.upper() not in unclear:
             clear[run.journey.upper()].append(run)
     firsts = {
         journey: min(runs, key=lambda run: (run.started, run.key))

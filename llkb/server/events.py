@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -13,7 +14,7 @@ from core.projects.access import Actor
 from core.projects.models import Access, Project
 from core.redaction import redact
 from llkb.errors import LLKBError
-from llkb.loop.events import Event, Learned, apply_to, candidate_for, outcome_of
+from llkb.loop.events import Event, Learned, apply_to, candidate_for, outcome_of, require_active
 from llkb.server.candidates import accepted_entry, propose_candidate
 from llkb.server.matching import matching_entry
 from llkb.server.models import Entry
@@ -23,7 +24,12 @@ from llkb.store.shapes import Json
 FREE_TEXT = ("journey", "context", "selector_strategy", "selector_value", "test_file")
 
 
-def record_events(actor: Actor, events: Sequence[Event]) -> list[Json]:
+class Answer(NamedTuple):
+    body: Json
+    is_repeat: bool = False
+
+
+def record_events(actor: Actor, events: Sequence[Event]) -> list[Answer]:
     """An answer for each. If one is refused, none is counted."""
     actor.require(Access.CONTRIBUTOR)
     events = [*map(_redacted, events)]
@@ -41,14 +47,14 @@ def _redacted(event: Event) -> Event:
     return replace(event, **texts)  # type: ignore[arg-type]
 
 
-def _once(project: Project, event: Event) -> Json:
+def _once(project: Project, event: Event) -> Answer:
     if not event.event_id:
-        return _count(project, event, timezone.now())
+        return Answer(_count(project, event, timezone.now()))
     for receipt in project.llkb_receipts.filter(event_id=event.event_id):
-        return dict(receipt.answer)
+        return Answer(receipt.answer, is_repeat=True)
     answer = _count(project, event, timezone.now())
     project.llkb_receipts.create(event_id=event.event_id, answer=answer)  # type: ignore[misc]
-    return answer
+    return Answer(answer)
 
 
 def _count(project: Project, event: Event, now: datetime) -> Json:
@@ -69,8 +75,5 @@ def _subject(project: Project, event: Event, now: datetime) -> Entry | None:
     if event.type == "pattern":
         return matching_entry(project, event) or accepted_entry(project, event, now)
     entry = find_entry(project, event.type, event.id)
-    if entry.is_archived:
-        raise LLKBError(
-            f"The {entry.kind} {event.id} is archived. `hardwon llkb restore` brings it back."
-        )
+    require_active(entry.item)
     return entry

@@ -3,8 +3,8 @@
 from django.db.models import Q
 
 from core.projects.models import Project
-from llkb.loop.events import Event, matching_lesson
-from llkb.server.models import Entry, folded
+from llkb.loop.events import Event, folded, matching_lesson
+from llkb.server.models import Entry
 
 # SQLite refuses a very long LIKE pattern, and the rule has the last word anyway.
 NEEDLE_LENGTH = 200

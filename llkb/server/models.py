@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from core.projects.models import Project
 from core.review.models import Proposal
+from llkb.loop.events import folded
 from llkb.server.columns import ExactJSONField, storable
 from llkb.sharing.entries import is_usable
 from llkb.store.shapes import Component, Lesson
@@ -17,11 +18,6 @@ MOST_USES = 2**63 - 1
 def label(text: str) -> str:
     """As an indexed column holds it."""
     return storable(text.lower())[:LABEL_LENGTH]
-
-
-def folded(text: str) -> str:
-    """As steps are matched. The databases disagree on the case of letters beyond ASCII."""
-    return " ".join(text.casefold().split())
 
 
 class SharedStore(models.Model):
@@ -78,7 +74,7 @@ class Entry(models.Model):
     last_used_at = models.DateTimeField(null=True, blank=True)
     trigger = models.TextField()  # A component's description.
     pattern = models.TextField()
-    folded_trigger = models.TextField()
+    folded_trigger = models.TextField()  # The databases disagree on case beyond ASCII.
 
     objects = EntryQuerySet.as_manager()
 

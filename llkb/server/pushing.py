@@ -9,11 +9,13 @@ from core.projects.access import Actor
 from core.projects.models import Access, Project
 from llkb.errors import LLKBError
 from llkb.server.candidates import propose_pushed
-from llkb.server.models import HistoryLine, Version
+from llkb.server.columns import storable
+from llkb.server.models import LABEL_LENGTH, HistoryLine, Receipt, Version
 from llkb.server.storage import BATCH_SIZE, load_store, save_store
 from llkb.sharing.merging import merge
 from llkb.sharing.snapshots import Snapshot, history_day, lines_of, text_of
 from llkb.store import candidates
+from llkb.store.history import event_ids_in
 from llkb.store.shapes import Json
 
 
@@ -53,8 +55,19 @@ def _save_file(project: Project, path: str, text: str, before: str) -> None:
         added = lines_of(text)[len(lines_of(before)) :]
         lines = [HistoryLine(project=project, day=day, text=line) for line in added]
         HistoryLine.objects.bulk_create(lines, BATCH_SIZE)
+        _save_receipts(project, event_ids_in(added))
     else:
         project.llkb_files.update_or_create(path=path, defaults={"text": text})
+
+
+def _save_receipts(project: Project, event_ids: set[str]) -> None:
+    """What was learned on files must not count again if it is then sent here."""
+    receipts = [
+        Receipt(project=project, event_id=storable(id), answer={"outcome": "repeated"})
+        for id in event_ids
+        if len(id) <= LABEL_LENGTH  # No event with a longer one is taken.
+    ]
+    Receipt.objects.bulk_create(receipts, BATCH_SIZE, ignore_conflicts=True)
 
 
 def _candidates(sent: Snapshot) -> list[Json]:

@@ -17,7 +17,7 @@ from llkb.errors import LLKBError
 from llkb.server.models import Entry, SharedStore, label
 from llkb.sharing.documents import DOCUMENTS, Listed, assembled, entries_of, head_of, identities
 from llkb.sharing.entries import EDITED_AT
-from llkb.store.contents import Store
+from llkb.store.contents import Store, is_enabled
 from llkb.store.shapes import Item, Json
 from llkb.times import read_time, spell_time
 from llkb.upkeep.pruning import Options, Pruned, archive, prune, restore
@@ -59,8 +59,11 @@ def load_store(project: Project) -> Store:
 def save_store(project: Project, store: Store) -> None:
     """Writes the rows that differ. The caller holds the project's lock."""
     heads = {name: head_of(getattr(store, name), each.kind) for name, each in DOCUMENTS.items()}
-    is_enabled = str(store.config.get("enabled")).lower() != "false"
-    rest = {"config": store.config, "analytics": store.analytics, "is_enabled": is_enabled}
+    rest = {
+        "config": store.config,
+        "analytics": store.analytics,
+        "is_enabled": is_enabled(store.config),
+    }
     SharedStore.objects.update_or_create(project=project, defaults=heads | rest)
     for name, shape in DOCUMENTS.items():
         _save_entries(project, shape.kind, entries_of(getattr(store, name), shape.kind))

@@ -9,8 +9,11 @@ from llkb.errors import LLKBError
 from llkb.sharing.merging import Merge, merge
 from llkb.sharing.snapshots import CONFIG, LEFTOVER, Snapshot, is_carried
 from llkb.store.contents import Store
-from llkb.store.disk import read_json, read_text, write_text
+from llkb.store.disk import parse_yaml, read_json, read_text, write_text
 from llkb.store.folder import FILES, Folder
+from llkb.store.shapes import Json
+
+COMMANDS = "maintenance"
 
 
 def snapshot_of(folder: Folder) -> tuple[Snapshot, list[str]]:
@@ -21,21 +24,38 @@ def snapshot_of(folder: Folder) -> tuple[Snapshot, list[str]]:
 
 def pull_into(folder: Folder, shared: Snapshot) -> Merge:
     is_new = not (folder.root / CONFIG).exists()
+    warnings: list[str] = []
     if is_new:
         config = yaml.safe_dump(shared.store.config or {"enabled": True}, sort_keys=False)
-        write_text(folder.root / CONFIG, shared.files.get(CONFIG, config))
+        write_text(
+            folder.root / CONFIG, _with_own_commands(shared.files.get(CONFIG, config), {}, warnings)
+        )
     with folder.editing(even_if_disabled=True) as store:
         result = merge(_read(folder, store)[0], shared, is_push=False)
         for path in result.files:
             if not (folder.root / path).resolve().is_relative_to(folder.root.resolve()):
                 raise LLKBError(f"{folder.root / path} links out of the store. Nothing was pulled.")
         pulled = result.snapshot
+        if CONFIG in result.files:
+            pulled.files[CONFIG] = _with_own_commands(pulled.files[CONFIG], store.config, warnings)
         changed = [name for name in FILES if getattr(pulled.store, name) != getattr(store, name)]
         folder.save(pulled.store, *changed)
         for path in result.files:
             write_text(folder.root / path, pulled.files[path])
     result.files += [FILES[name] for name in changed] + [CONFIG] * is_new
+    result.warnings += dict.fromkeys(warnings)
     return result
+
+
+def _with_own_commands(text: str, own: Json, warnings: list[str]) -> str:
+    """Whoever can push must not get to choose what `update-tests` runs on this machine."""
+    config = parse_yaml(text, f"The shared {CONFIG}")
+    if config.get(COMMANDS) == own.get(COMMANDS):
+        return text
+    warnings.append(f"The shared `{COMMANDS}` commands differ from yours, and were not pulled.")
+    config.pop(COMMANDS, None)
+    kept = {COMMANDS: own[COMMANDS]} if COMMANDS in own else {}
+    return yaml.safe_dump(config | kept, sort_keys=False)
 
 
 def _read(folder: Folder, store: Store) -> tuple[Snapshot, list[str]]:

@@ -46,7 +46,8 @@ class Snapshot:
 
 def is_carried(path: str) -> bool:
     is_plain = len(path.encode(errors="replace")) <= LONGEST_PATH and CARRIED.fullmatch(path)
-    return bool(is_plain) and path.lower() not in FILES.values()
+    # Where the file system ignores case, another spelling would overwrite one of these.
+    return path == CONFIG or (bool(is_plain) and path.casefold() not in (CONFIG, *FILES.values()))
 
 
 def history_day(path: str) -> date | None:

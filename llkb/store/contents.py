@@ -60,6 +60,10 @@ class Shelf(Generic[T]):
             self._by_id.setdefault(item.id.lower(), []).append(item)
 
 
+def is_enabled(config: Json) -> bool:
+    return str(config.get("enabled")).lower() != "false"
+
+
 @dataclass
 class Store:
     """Each field is a file's content. To add or remove entries, change it and call `reread`."""

@@ -38,8 +38,12 @@ def read_json(file: Path) -> Json:
 
 def read_yaml(file: Path) -> Json:
     """Empty for a file that is not there."""
+    return parse_yaml(read_text(file) or "", file)
+
+
+def parse_yaml(text: str, file: Path | str) -> Json:
     try:
-        return _mapping(yaml.safe_load(read_text(file) or "") or {}, file)
+        return _mapping(yaml.safe_load(text) or {}, file)
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise LLKBError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
 
@@ -69,7 +73,7 @@ def write_text(file: Path, text: str) -> None:
             draft.unlink()
 
 
-def _mapping(loaded: object, file: Path) -> Json:
+def _mapping(loaded: object, file: Path | str) -> Json:
     if not isinstance(loaded, dict):
         raise LLKBError(f"{file} must hold an object, with its keys at the top.")
     return loaded

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from llkb.errors import LLKBError
-from llkb.store.contents import Store
+from llkb.store.contents import Store, is_enabled
 from llkb.store.disk import read_json, read_yaml, write_json
 from llkb.store.locking import locked
 
@@ -48,6 +48,6 @@ class Folder:
                 " Run `hardwon llkb init`, or name yours with --llkb-root."
             )
         config = read_yaml(file)
-        if str(config.get("enabled")).lower() == "false" and not even_if_disabled:
+        if not (is_enabled(config) or even_if_disabled):
             raise LLKBError(f"The LLKB is disabled. Set `enabled: true` in {file}.")
         return config

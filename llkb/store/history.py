@@ -20,7 +20,11 @@ def read_history(folder: Folder) -> list[Json]:
 
 
 def counted_event_ids(folder: Folder) -> set[str]:
-    records = _records(line for line in _lines(folder) if '"eventId"' in line)
+    return event_ids_in(_lines(folder))
+
+
+def event_ids_in(lines: Iterable[str]) -> set[str]:
+    records = _records(line for line in lines if '"eventId"' in line)
     return {str(record["eventId"]) for record in records if "eventId" in record}
 
 

@@ -19,7 +19,7 @@ LONGEST_PAUSE_SECONDS = 0.2
 def locked(file: Path) -> Iterator[None]:
     lock = file.with_name(f"{file.name}.lock")
     deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.01
-    while not _take(lock):
+    while not (stamp := _take(lock)):
         if time.monotonic() > deadline:
             raise LLKBError(
                 f"{lock} stayed locked for {PATIENCE_SECONDS} s, so nothing was changed. Try again."
@@ -30,18 +30,22 @@ def locked(file: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        lock.unlink(missing_ok=True)
+        # If this process stalled and was taken for dead, the lock is now another's.
+        with suppress(FileNotFoundError):
+            if lock.read_bytes() == stamp:
+                lock.unlink()
 
 
-def _take(lock: Path) -> bool:
+def _take(lock: Path) -> bytes | None:
+    stamp = b"%d" % (time.time_ns() // 1_000_000)
     try:
-        with lock.open("x") as file:
-            file.write(str(time.time_ns() // 1_000_000))
+        with lock.open("xb") as file:
+            file.write(stamp)
     except FileExistsError:
-        return False
+        return None
     except OSError as error:
         raise LLKBError(f"Cannot create {lock}: {error.strerror}.") from error
-    return True
+    return stamp
 
 
 def _remove_if_dead(lock: Path) -> None:

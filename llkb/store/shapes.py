@@ -23,6 +23,14 @@ CATEGORIES = (
     "navigation",
     "ui-interaction",
 )
+SCOPES = (
+    "universal",
+    "framework:angular",
+    "framework:react",
+    "framework:vue",
+    "framework:ag-grid",
+    "app-specific",
+)
 
 
 class Malformed(Exception):
@@ -138,6 +146,7 @@ class Lesson(Item):
             (read_time(point.get("date")), point["value"])
             for point in (points if isinstance(points, list) else [])
             if isinstance(point, dict) and isinstance(point.get("value"), int | float)
+            if 0 <= point["value"] <= 1
         ]
 
     @property

@@ -7,19 +7,11 @@ from heapq import nlargest
 
 from llkb.loop.confidence import rounded
 from llkb.store.contents import Store
-from llkb.store.shapes import CATEGORIES, Json
+from llkb.store.shapes import CATEGORIES, SCOPES, Json
 from llkb.times import spell_time
 from llkb.upkeep import attention
 
 TOP = 5
-SCOPES = (
-    "universal",
-    "framework:angular",
-    "framework:react",
-    "framework:vue",
-    "framework:ag-grid",
-    "app-specific",
-)
 COMPONENT_CATEGORIES = tuple(name for name in CATEGORIES if name != "quirk")
 IMPACT = (
     "verifyIterationsSaved",

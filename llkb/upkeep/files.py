@@ -9,6 +9,7 @@ from pathlib import Path
 
 from llkb.consumer.glossary import read_glossary
 from llkb.errors import LLKBError
+from llkb.store.contents import is_enabled
 from llkb.store.disk import read_json, read_yaml
 from llkb.store.folder import FILES, Folder
 from llkb.store.shapes import Item, Json
@@ -28,7 +29,7 @@ def folder_health(folder: Folder, exports: Iterable[Path], *, now: datetime) -> 
         for name in FILES.values()
         if not (folder.root / name).exists()
     ]
-    if str(store.config.get("enabled")).lower() == "false":
+    if not is_enabled(store.config):
         warnings.append(f"The LLKB is disabled. Set `enabled: true` in {folder.root}/config.yml.")
     health = health_of(store, now=now, export=latest_export(exports, warnings))
     return replace(health, warnings=[*warnings, *health.warnings])

@@ -9,9 +9,9 @@ from llkb.errors import LLKBError
 from llkb.store.contents import Store
 from llkb.store.disk import write_json, write_text
 from llkb.store.locking import locked
-from llkb.store.shapes import Json
+from llkb.store.shapes import SCOPES, Json
 from llkb.times import spell_time
-from llkb.upkeep.analytics import COMPONENT_CATEGORIES, SCOPES, analytics_of
+from llkb.upkeep.analytics import COMPONENT_CATEGORIES, analytics_of
 
 PATTERN_FILES = ("selectors", "timing", "assertions", "auth", "data")
 CONFIG = {

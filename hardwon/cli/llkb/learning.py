@@ -99,7 +99,10 @@ def _send(events: list[Event]) -> list[Json]:
     outcomes = []
     for start in range(0, len(events), EVENTS_PER_REQUEST):
         batch = [event.as_json() for event in events[start : start + EVENTS_PER_REQUEST]]
-        outcomes += client.post_list("llkb/events/", batch)["results"]
+        answer = client.post_list("llkb/events/", batch)
+        for place in answer["repeated"]:
+            answer["results"][place]["outcome"] = "repeated"
+        outcomes += answer["results"]
     return outcomes
 
 

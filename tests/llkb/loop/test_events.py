@@ -114,3 +114,10 @@ def test_an_accepted_candidate_is_credited_even_if_reworded():
     store = store_of([candidate | {"trigger": "printing", "pattern": "Use the menu"}])
 
     assert learn(store, event, now=NOW).item.occurrences == 2
+
+
+def test_points_of_history_that_are_no_confidence_are_passed_over():
+    raw = lesson()
+    raw["metrics"]["confidenceHistory"] = [{"value": 10**400}, {"value": 85}]
+
+    assert not is_declining(store_of([raw]).lessons.get("L001"))

@@ -114,3 +114,7 @@ def test_the_sweep_puts_lessons_in_the_search_and_takes_archived_ones_out(push, 
     assert found() == ["lesson"]
     rest("reviewer", "lessons/L001/archive", {})
     assert found() == []
+
+
+def test_a_category_that_no_database_can_hold_is_named_as_unknown(rest):
+    assert "no category" in rest("viewer", "lessons", categories="a\0").text
