@@ -34,6 +34,7 @@ app.conf.beat_schedule = {
     "sweep chores": every(3, "learning.learnings.tasks.sweep_chores"),
     "sweep team events": every(3, "learning.retrospectives.tasks.sweep_team_events"),
     "sweep periods": every(60, "learning.retrospectives.tasks.sweep_periods"),
+    "sweep notifications": every(30, "hardwon.notifications.tasks.sweep_notifications"),
     "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
     "index lessons": every(3, "llkb.server.tasks.index_lessons"),
     "propose ready phases": every(60, "knowledge.consolidation.tasks.propose_ready_phases"),

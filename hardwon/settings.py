@@ -75,6 +75,7 @@ INSTALLED_APPS = [
     "llkb.server",
     "llkb.pages",
     "hardwon",
+    "hardwon.notifications",
 ]
 
 MIDDLEWARE = [
@@ -152,6 +153,14 @@ else:
     database["CONN_HEALTH_CHECKS"] = True
     database["OPTIONS"] = {"pool": {"min_size": 1, "max_size": 20}, **database.get("OPTIONS", {})}
 DATABASES = {"default": database}
+
+# E-mail
+
+SENDS_EMAIL = bool(env.str("HARDWON_EMAIL_URL", default=""))
+if SENDS_EMAIL:
+    vars().update(env.email_url("HARDWON_EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("HARDWON_EMAIL_FROM", default="hardwon@localhost")
+EMAIL_TIMEOUT = 10
 
 # Queue. It only wakes a worker: the sweeps send again whatever it loses.
 

@@ -31,6 +31,7 @@ def with_outcome(applications: QuerySet[Application], now: datetime) -> QuerySet
     """Adds `outcome`. It is "recurred" as soon as the error is back, before the period ends."""
     recurrences = ErrorEvent.objects.filter(
         learning=OuterRef("learning"),
+        is_unscored=False,
         occurred_at__gt=OuterRef("occurred_at"),
         occurred_at__lte=OuterRef("occurred_at") + PREVENTION_PERIOD,
     )

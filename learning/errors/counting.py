@@ -14,6 +14,9 @@ def count_events(events: Iterable[ErrorEvent], *, sign: int = 1) -> Counters:
     """
     days, tallies = Counters(LearningDay), Counters(Tally)
     for event in events:
+        if event.is_unscored:
+            tallies.add(event.project_id, event.day, event.role, events=sign)
+            continue
         counts = {
             "errors": sign,
             "firsts": sign * (event.verdict == Verdict.FORGIVEN),

@@ -20,6 +20,7 @@ class Circumstances:
     is_first: bool = False
     is_in_cluster: bool = False
     is_expected: bool = False
+    is_unscored: bool = False
     was_archived: bool = False
     predates_lesson: bool = False
     has_role: bool = True
@@ -39,6 +40,7 @@ def judge(case: Circumstances) -> Judgement:
         return Judgement(Verdict.CLUSTERED)
     excuses = {
         Reprieve.EXPECTED: case.is_expected,
+        Reprieve.UNSCORED: case.is_unscored,
         Reprieve.ARCHIVED: case.was_archived,
         Reprieve.EARLIER: case.predates_lesson,
         Reprieve.NO_ROLE: not case.has_role,

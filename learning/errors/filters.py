@@ -13,7 +13,7 @@ class ErrorFilter(Listing):
     task = forms.CharField(required=False)
     run = forms.CharField(required=False, strip=False)
     expected = forms.ChoiceField(
-        required=False, choices=[("0", "Without expected"), ("1", "Only expected")]
+        required=False, choices=[("0", "In the trends"), ("1", "Expected or unscored")]
     )
 
     @property
@@ -29,6 +29,7 @@ class ErrorFilter(Listing):
             if chosen[name]:  # SQLite uses a partial index only if its condition is repeated.
                 events = events.exclude(**{name: ""})
         expected = Q(learning__in=self.project.learnings.filter(is_expected=True))
+        expected |= Q(is_unscored=True)
         if chosen["expected"] == "1":
             # These few learnings are the project's, and a shorter way in than all of its events.
             events = events.filter(expected, self.equal("learning"))

@@ -76,6 +76,8 @@ def _record(
         report: _event(project, report, variants[report.signature.digest], learnings)
         for report in reports
     }
+    for report, event in events.items():
+        event.is_unscored = report.is_from_hook and not rules.scores_hooks
     _judge(rules, [[events[report] for report in batch] for batch in batches])
     saved = ErrorEvent.objects.bulk_create(events.values())
     book([_penalty(event) for event in saved if event.penalty], count_events(saved))
@@ -97,6 +99,7 @@ def _judge(rules: ScoringRules, batches: Sequence[Sequence[ErrorEvent]]) -> None
                 is_first=not learning.occurrences and learning.pk not in met,
                 is_in_cluster=runs.join(event) or learning.pk in in_batch,
                 is_expected=learning.is_expected,
+                is_unscored=event.is_unscored,
                 was_archived=learning.status == Learning.Status.ARCHIVED,
                 predates_lesson=event.occurred_at < learning.learned_at - CLOCK_SLACK,
                 has_role=bool(event.role),

@@ -28,6 +28,7 @@ class Reprieve(models.TextChoices):
     EXPECTED = "expected", "This error is marked as expected."
     ARCHIVED = "archived", "Its learning had been archived."
     EARLIER = "earlier", "It happened before its lesson was learned."
+    UNSCORED = "unscored", "It came from an agent's hook, and those are not scored."
     NO_ROLE = "no_role", "It names no role."
     DISABLED = "disabled", "Penalties are off."
     CAPPED = "capped", "The role has paid for this learning as often as a day allows."
@@ -62,6 +63,7 @@ class ErrorEvent(models.Model):
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="events")
     event_id = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
     is_from_sdk = models.BooleanField(default=False)
+    is_unscored = models.BooleanField(default=False, help_text="Out of penalties and trends.")
 
     type = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
     message = models.TextField()

@@ -27,7 +27,8 @@ def add_to_trends(learning: Learning, *, sign: int = 1) -> None:
 
 def recount(learning: Learning) -> dict[str, Any]:
     """Rewrites its days and runs. Returns its own counters, for the caller to save."""
-    sums = learning.events.values("day", "role").annotate(
+    scored = learning.events.filter(is_unscored=False)
+    sums = scored.values("day", "role").annotate(
         errors=Count("pk"),
         firsts=Count("pk", filter=Q(verdict=Verdict.FORGIVEN)),
         repeats=Count("pk", filter=Q(verdict=Verdict.PENALIZED)),
@@ -40,7 +41,7 @@ def recount(learning: Learning) -> dict[str, Any]:
     Run.objects.bulk_create([*_named_runs(learning), *_spells(learning)])
     latest = learning.events.aggregate(at=Max("occurred_at"))["at"]
     return {
-        "occurrences": sum(day.errors for day in days),
+        "occurrences": learning.events.count(),
         "repeats": sum(day.repeats for day in days),
         "last_seen_at": latest or learning.last_seen_at,
         "roles": _first_seen(learning, "role"),

@@ -18,7 +18,7 @@ def reinforce(project: Project, events: Sequence[ErrorEvent]) -> None:
     for event in events:
         learning = event.learning
         learning.occurrences += 1
-        learning.repeats += event.verdict == Verdict.PENALIZED
+        learning.repeats += event.verdict == Verdict.PENALIZED and not event.is_unscored
         learning.last_seen_at = max(learning.last_seen_at, event.occurred_at)
         before = (learning.status, learning.roles, learning.contexts)
         # An archived learning comes back with its error, unless that is expected.

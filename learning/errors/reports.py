@@ -13,6 +13,8 @@ from learning.signatures.contract import Signature
 from learning.signatures.signing import sign
 from learning.text import cleaned, clipped, identifier
 
+HOOK = "hook"
+
 _SYNONYMS = {
     Severity.LOW: "trace debug info log notice warn warning minor trivial",
     Severity.MEDIUM: "error err normal moderate",
@@ -39,6 +41,7 @@ class Report:
     occurred_at: datetime
     fingerprint: list[str]
     is_from_sdk: bool
+    is_from_hook: bool
 
 
 def make_report(
@@ -54,6 +57,7 @@ def make_report(
     timestamp: datetime | None = None,
     fingerprint: Sequence[str] = (),
     is_from_sdk: bool = False,
+    source: str = "",
 ) -> Report:
     now = timezone.now()
     message, type = cleaned(message), _label(type)
@@ -74,6 +78,7 @@ def make_report(
         occurred_at=min(timestamp or now, now),
         fingerprint=fingerprint,
         is_from_sdk=is_from_sdk,
+        is_from_hook=source == HOOK,
     )
 
 

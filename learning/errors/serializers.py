@@ -47,6 +47,9 @@ class ReportSerializer(serializers.Serializer[Any]):
     task = LabelField()
     run = LabelField(help_text="Within one run, a learning is charged once at most.")
     event_id = LabelField(help_text="Sent again, it gets its first answer and changes nothing.")
+    source = LabelField(  # type: ignore[assignment]
+        help_text="`hook` for an agent's failed tool call, which is unscored by default."
+    )
     timestamp = MomentField(help_text="When it happened. Default: now.")
     fingerprint = FingerprintField(
         required=False,

@@ -59,7 +59,7 @@ def uncovered(
     if draft.learning:
         applied = draft.learning.applications.values("action")
         return draft.learning.events.all(), Action.objects.filter(pk__in=applied)
-    errors = draft.project.errors.filter(learning__is_expected=False)
+    errors = draft.project.errors.filter(learning__is_expected=False, is_unscored=False)
     actions = draft.project.actions.all()
     if previous:
         errors = errors.filter(pk__gt=previous.last_error_id)

@@ -32,6 +32,11 @@ class RulesForm(forms.Form):
         required=False,
         help_text="When this is off, errors are still counted and learned from.",
     )
+    scores_hooks = forms.BooleanField(
+        label="Score the failures that agents’ hooks post",
+        required=False,
+        help_text="A red test is ordinary work, so by default they cost nothing and set no trend.",
+    )
     base_low = PointsField("Low")
     base_medium = PointsField("Medium")
     base_high = PointsField("High")

@@ -17,6 +17,7 @@ class ScoringRules(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     penalties_enabled = models.BooleanField(default=True)
+    scores_hooks = models.BooleanField(default=False)
     base_low = models.PositiveIntegerField(default=700)
     base_medium = models.PositiveIntegerField(default=1000)
     base_high = models.PositiveIntegerField(default=1500)

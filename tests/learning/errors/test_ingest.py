@@ -81,6 +81,15 @@ def test_a_batch_of_repeats_takes_a_few_queries(project, django_assert_max_num_q
         record_errors(project, batch())
 
 
+def test_a_hooks_errors_are_unscored_and_out_of_trends_by_default(record, learning, project):
+    event = record(source="hook", timestamp=NOON)
+
+    assert (event.penalty, event.reprieve) == (0, "unscored")
+    assert project.tallies.values_list("events", "errors", "repeats").get() == (2, 1, 0)
+    ScoringRules.objects.update(scores_hooks=True)
+    assert record(source="hook").penalty == 2000
+
+
 def test_a_project_can_change_the_base_or_turn_penalties_off(record, learning):
     ScoringRules.objects.update(base_medium=250)
     assert record().penalty == 500

@@ -1,9 +1,8 @@
-import os
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
+from core.addresses import server_url
 from core.projects.management.base import SetupCommand, project_called
 from learning.sentry.keys import dsn_of
 
@@ -16,13 +15,7 @@ class Command(SetupCommand):
         parser.add_argument("--url", help="The server's address. Default: where it last ran.")
 
     def handle(self, *, slug: str, url: str | None, **options: Any) -> str:
-        url = url or _server_url()
+        url = url or server_url()
         if not url.startswith(("http://", "https://")):
             raise CommandError(f"The address must start with http:// or https://, unlike {url!r}.")
         return dsn_of(project_called(slug), server_url=url)
-
-
-def _server_url() -> str:
-    last_served = settings.ADDRESS_FILE.read_text() if settings.ADDRESS_FILE.exists() else ""
-    known = settings.PUBLIC_URL or last_served or os.environ.get("HARDWON_URL")
-    return known or "http://127.0.0.1:8000"

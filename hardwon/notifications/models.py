@@ -1,0 +1,48 @@
+from django.db import models
+from django.utils import timezone
+
+from core.projects.models import Project
+
+
+class Subscription(models.Model):
+    """Who hears of a project's new proposals and retrospectives, and what they have heard."""
+
+    class Pace(models.TextChoices):
+        DAILY = "daily", "One digest a day"
+        AT_ONCE = "at_once", "Within a minute"
+        OFF = "off", "Never"
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    pace = models.CharField(max_length=10, choices=Pace, default=Pace.DAILY)
+    hour = models.PositiveSmallIntegerField(default=9, help_text="In the project's time zone.")
+    addresses = models.JSONField(default=list, blank=True)
+    webhook = models.URLField(max_length=1000, blank=True, help_text="A secret: never shown.")
+    last_proposal_id = models.BigIntegerField(default=0)
+    last_retrospective_id = models.BigIntegerField(default=0)
+    last_digest_day = models.DateField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Notifications of project {self.pk}"
+
+
+class Message(models.Model):
+    """One digest on its way by one channel. It is a row before anything is sent."""
+
+    class Channel(models.TextChoices):
+        EMAIL = "email", "E-mail"
+        WEBHOOK = "webhook"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="messages")
+    channel = models.CharField(max_length=10, choices=Channel)
+    subject = models.TextField()
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(
+        default=timezone.now, null=True, db_index=True, help_text="Null once sent or given up."
+    )
+    attempts = models.PositiveIntegerField(default=0)
+    sent_at = models.DateTimeField(null=True, blank=True)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.subject

@@ -1,0 +1,98 @@
+import json
+import threading
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from django.utils import timezone
+
+from core.review.models import Proposal
+from hardwon.notifications.digests import queue_digest
+from hardwon.notifications.models import Subscription
+from hardwon.notifications.sending import send_due
+
+PAGE = "/p/shop/settings/notifications/"
+MORNING = (timezone.now() + timedelta(days=1)).replace(hour=9, minute=0)
+
+
+@pytest.fixture
+def webhook():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.texts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.statuses.pop(0))
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.texts, server.url = [], f"http://127.0.0.1:{server.server_port}/hook/s3cret"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def sweep(project):
+    def at(**later):
+        queue_digest(project, MORNING + timedelta(**later))
+        send_due(MORNING + timedelta(**later))
+
+    return at
+
+
+@pytest.fixture
+def propose(project):
+    return lambda title, **fields: Proposal.objects.create(project=project, title=title, **fields)
+
+
+def test_one_digest_a_day_lists_what_is_new_and_waiting(
+    project, propose, sweep, mailoutbox, settings
+):
+    settings.SENDS_EMAIL = True
+    Subscription.objects.create(project=project, addresses=["team@example.com"])
+    first = propose("Stale\nlock")
+    propose("Decided", status="rejected")
+
+    sweep(hours=-1)
+    assert mailoutbox == []
+    sweep()
+    propose("Later")
+    for hours in (1, 24, 48):
+        sweep(hours=hours)
+
+    assert [mail.subject for mail in mailoutbox] == ["Shop: 1 new proposal"] * 2
+    assert "- Stale lock\n" in mailoutbox[0].body
+    assert first.get_absolute_url() in mailoutbox[0].body
+    assert "Stale" not in mailoutbox[1].body
+
+
+def test_a_webhook_is_tried_again_and_titles_stay_text(project, propose, sweep, webhook):
+    Subscription.objects.create(project=project, pace="at_once", webhook=webhook.url)
+    webhook.statuses = [503, 200]
+    propose("<!channel> & co")
+
+    sweep()
+    sweep(seconds=30)
+    assert project.messages.get().error == "The webhook answered 503."
+    sweep(minutes=1)
+    sweep(hours=1)
+
+    assert len(webhook.texts) == 2
+    assert "|&lt;!channel&gt; &amp; co>" in webhook.texts[1]["text"]
+    assert project.messages.get().sent_at
+
+
+def test_only_the_servers_administrator_sets_a_webhook_which_is_never_shown(
+    project, signed_in, admin_client
+):
+    form = {"pace": "daily", "hour": 8, "webhook": "https://chat.example.com/s3cret"}
+
+    signed_in("admin").post(PAGE, {**form, "addresses": "a@example.com, b@example.com"})
+    assert Subscription.objects.values_list("addresses", "webhook").get() == (
+        ["a@example.com", "b@example.com"],
+        "",
+    )
+    admin_client.post(PAGE, form)
+    admin_client.post(PAGE, {**form, "webhook": ""})
+
+    assert Subscription.objects.get().webhook == form["webhook"]
+    assert "s3cret" not in admin_client.get(PAGE).text
