@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "knowledge.capture",
     "knowledge.subsystems",
     "knowledge.consolidation",
+    "knowledge.freshness",
     "learning.learnings",
     "learning.errors",
     "learning.scores",
