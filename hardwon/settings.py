@@ -76,6 +76,7 @@ INSTALLED_APPS = [
     "llkb.server",
     "llkb.pages",
     "hardwon",
+    "hardwon.recall",
     "hardwon.impact",
     "hardwon.notifications",
 ]
