@@ -24,14 +24,21 @@ lint: .venv/installed-ci
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 	$(BIN)/python manage.py spectacular --validate --fail-on-warn --file /dev/null --settings tests.settings
 
-# Without DATA, a folder of labelled samples, only the benchmark that makes its own input runs.
+# DATA is a folder of labelled samples, and BUGSINK an environment with Bugsink installed.
+# A benchmark that misses its target exits 1; the others still run.
 bench: .venv/installed-test
-	$(BIN)/python -m bench.capture_speed
-	$(BIN)/python -m bench.consolidation_speed
+	-$(BIN)/python -m bench.capture_speed
+	-$(BIN)/python -m bench.ingest_speed $(if $(BUGSINK),--bugsink "$(BUGSINK)")
+	-$(IN_SCRATCH) $(BIN)/python -m bench.learning_speed
+	-$(BIN)/python -m bench.consolidation_speed
+	-$(BIN)/python bench/llkb_export_speed.py
+	-$(BIN)/python -m bench.llkb_events_speed
 ifdef DATA
-	$(BIN)/python bench/capture_quality.py "$(DATA)"
-	$(IN_SCRATCH) $(BIN)/python bench/search_quality.py "$(DATA)"
-	$(IN_SCRATCH) $(BIN)/python bench/search_speed.py "$(DATA)"
+	-$(BIN)/python bench/capture_quality.py "$(DATA)/capture"
+	-$(IN_SCRATCH) $(BIN)/python bench/search_quality.py "$(DATA)/capture"
+	-$(IN_SCRATCH) $(BIN)/python bench/search_speed.py "$(DATA)/capture"
+	-$(BIN)/python bench/grouping_quality.py "$(DATA)/errors"
+	-$(BIN)/python bench/consolidation_quality.py "$(DATA)/planning"
 endif
 
 $(BIN)/python:

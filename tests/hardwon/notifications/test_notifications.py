@@ -82,17 +82,19 @@ def test_a_webhook_is_tried_again_and_titles_stay_text(project, propose, sweep, 
 
 
 def test_only_the_servers_administrator_sets_a_webhook_which_is_never_shown(
-    project, signed_in, admin_client
+    signed_in, django_user_model
 ):
     form = {"pace": "daily", "hour": 8, "webhook": "https://chat.example.com/s3cret"}
 
-    signed_in("admin").post(PAGE, {**form, "addresses": "a@example.com, b@example.com"})
+    client = signed_in("admin")
+    client.post(PAGE, {**form, "addresses": "a@example.com, b@example.com"})
     assert Subscription.objects.values_list("addresses", "webhook").get() == (
         ["a@example.com", "b@example.com"],
         "",
     )
-    admin_client.post(PAGE, form)
-    admin_client.post(PAGE, {**form, "webhook": ""})
+    django_user_model.objects.update(is_superuser=True)
+    client.post(PAGE, form)
+    client.post(PAGE, {**form, "webhook": ""})
 
     assert Subscription.objects.get().webhook == form["webhook"]
-    assert "s3cret" not in admin_client.get(PAGE).text
+    assert "s3cret" not in client.get(PAGE).text
