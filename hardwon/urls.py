@@ -49,6 +49,7 @@ project_pages = [
     path("", include("learning.retrospectives.urls")),
     path("", include("learning.sentry.urls")),
     path("", include("hardwon.dashboard.urls")),
+    path("", include("hardwon.impact.urls")),
     path("", include("hardwon.notifications.urls")),
     path("llkb/", include("llkb.pages.urls")),
 ]
