@@ -21,14 +21,14 @@ class Connection:
     token: str = field(repr=False)
 
 
-def current_connection() -> Connection:
+def current_connection(folder: Path | None = None) -> Connection:
     url, project, token = (
         os.environ.get(f"HARDWON_{name}") for name in ("URL", "PROJECT", "TOKEN")
     )
     if url and project and token:
         return Connection(server_url(url), project, token.strip())
 
-    committed = committed_settings(Path.cwd())
+    committed = committed_settings(folder or Path.cwd())
     server, project = url or committed.get("url"), project or committed.get("project")
     if not server or not project:
         raise Failure("This folder is not connected to a project. Run `hardwon init`.")
@@ -84,6 +84,23 @@ def save(connection: Connection, path: Path) -> None:
     _replace(tokens_file(), servers, mode=0o600)
     settings = {**_read_object(path), "url": connection.url, "project": connection.project}
     _replace(path, settings, mode=0o644)
+
+
+def captures_automatically(connection: Connection) -> bool:
+    return connection.project in _read_object(_capture_file()).get(connection.url, [])
+
+
+def choose_automatic_capture(connection: Connection, *, wanted: bool) -> None:
+    servers = _read_object(_capture_file())
+    others = [slug for slug in servers.get(connection.url, []) if slug != connection.project]
+    servers[connection.url] = [*others, connection.project] if wanted else others
+    _capture_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _replace(_capture_file(), servers, mode=0o600)
+
+
+def _capture_file() -> Path:
+    # Outside the repository: no commit can opt a teammate's conversations in.
+    return tokens_file().with_name("capture.json")
 
 
 def _read_object(path: Path) -> Json:

@@ -1,4 +1,7 @@
+import json
+import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -7,13 +10,17 @@ from hardwon.cli.client import Client
 from hardwon.cli.connection import (
     PROJECT_FILE,
     Connection,
+    captures_automatically,
+    choose_automatic_capture,
     committed_settings,
+    current_connection,
     save,
     saved_tokens,
     server_url,
     tokens_file,
 )
-from hardwon.cli.output import Failure, json_option, printable, show, show_json
+from hardwon.cli.hooks.setup import MCP_SERVER, Plan, plan_removal, plan_setup
+from hardwon.cli.output import Failure, Json, json_option, printable, show, show_json, tell
 from hardwon.cli.repository import checkout_root
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -23,28 +30,110 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 @click.option("--url", envvar="HARDWON_URL", show_envvar=True, help="The server's address.")
 @click.option("--project", envvar="HARDWON_PROJECT", show_envvar=True, help="The project's slug.")
 @click.option("--token", envvar="HARDWON_TOKEN", show_envvar=True, help="A token of that project.")
+@click.option("--no-agent", is_flag=True, help="Leave Claude Code's settings alone.")
+@click.option(
+    "--capture/--no-capture",
+    default=None,
+    help="Send each of your conversations to be captured when it ends. Off until chosen.",
+)
+@click.option("--remove", is_flag=True, help="Take Hardwon out of Claude Code's settings.")
 @json_option
-def init(url: str | None, project: str | None, token: str | None, as_json: bool) -> None:
-    """Connect this repository to a server and project.
+def init(
+    url: str | None,
+    project: str | None,
+    token: str | None,
+    no_agent: bool,
+    capture: bool | None,
+    remove: bool,
+    as_json: bool,
+) -> None:
+    """Connect this repository to a server and project, and set up Claude Code.
 
     Asks for whatever is not given. The token is kept outside the repository.
     """
+    if remove and (no_agent or capture):
+        raise click.UsageError("--remove goes with neither --no-agent nor --capture.")
+    root = checkout_root(Path.cwd()) or Path.cwd()
+    try:
+        if remove:
+            _remove(root, as_json=as_json)
+            return
+        plan = Plan(root) if no_agent else plan_setup(root)
+        result = _connect(_ask_connection(url, project, token), plan, capture=capture)
+    except OSError as error:
+        raise Failure(f"Cannot change the settings: {error}") from None
+    if not no_agent and not shutil.which("hardwon"):
+        tell("Warning: hardwon is not on your PATH. Add its folder, or the agent cannot run it.")
+    if as_json:
+        show_json(result)
+    else:
+        _show(result, has_agent=not no_agent)
+
+
+def _connect(connection: Connection, plan: Plan, *, capture: bool | None) -> Json:
+    found = Client(connection).get("")
+    path = plan.root / PROJECT_FILE
+    save(connection, path)
+    if capture is not None:
+        choose_automatic_capture(connection, wanted=capture)
+    _apply(plan)
+    headers = {"Authorization": "Bearer ${HARDWON_TOKEN}"}
+    return {
+        **found,
+        "server": connection.url,
+        "file": str(path),
+        "tokens_file": str(tokens_file()),
+        "changed": [*plan.contents],
+        "capture": captures_automatically(connection),
+        "mcp": {
+            "stdio": MCP_SERVER,
+            "http": {"type": "http", "url": f"{connection.url}/mcp", "headers": headers},
+        },
+    }
+
+
+def _remove(root: Path, *, as_json: bool) -> None:
+    plan = plan_removal(root)
+    _apply(plan)
+    with suppress(Failure):  # With no connection, nothing is captured anyway.
+        if captures_automatically(connection := current_connection()):
+            choose_automatic_capture(connection, wanted=False)
+    if as_json:
+        show_json({"changed": [*plan.contents]})
+    elif plan.contents:
+        show(f"Took Hardwon out of {', '.join(plan.contents)}. The connection stays.")
+    else:
+        show("Found nothing of Hardwon's in Claude Code's settings.")
+
+
+def _apply(plan: Plan) -> None:
+    plan.apply()
+    for note in plan.notes:
+        tell(note)
+
+
+def _show(result: Json, *, has_agent: bool) -> None:
+    show(f"Connected to {result['name']} at {result['server']} with {result['access']} access.")
+    show(f"Commit {result['file']}. Your token is in {result['tokens_file']}.")
+    if result["changed"]:
+        show(f"\nSet up Claude Code. Commit {', '.join(result['changed'])}.")
+        show("Restart it, and approve the hardwon MCP server when it asks.")
+    elif has_agent:
+        show("\nClaude Code is already set up.")
+    if result["capture"]:
+        show("Your conversations are captured when they end; --no-capture stops that.")
+    elif has_agent:
+        show("To have your conversations captured when they end, run `hardwon init --capture`.")
+    show("\nMCP settings for other agents, either one:")
+    for server in result["mcp"].values():
+        show(f"  {json.dumps({'mcpServers': {'hardwon': server}})}")
+
+
+def _ask_connection(url: str | None, project: str | None, token: str | None) -> Connection:
     committed = committed_settings(Path.cwd())
     url = server_url(url or _ask("url", "Server", committed.get("url", DEFAULT_URL)))
     project = project or _ask("project", "Project", committed.get("project"))
-    connection = Connection(url, project, (token or _ask_token(url, project)).strip())
-    found = Client(connection).get("")
-
-    path = (checkout_root(Path.cwd()) or Path.cwd()) / PROJECT_FILE
-    try:
-        save(connection, path)
-    except OSError as error:
-        raise Failure(f"Cannot save the connection: {error}") from None
-    if as_json:
-        show_json({**found, "server": url, "file": str(path), "tokens_file": str(tokens_file())})
-    else:
-        show(f"Connected to {found['name']} at {url} with {found['access']} access.")
-        show(f"Commit {path}. Your token is in {tokens_file()}.")
+    return Connection(url, project, (token or _ask_token(url, project)).strip())
 
 
 def _ask(option: str, question: str, default: str | None) -> str:

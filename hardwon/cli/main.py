@@ -15,8 +15,11 @@ COMMANDS = [
     "error",
     "learnings",
     "stats",
+    "sync",
+    "mcp",
     "memory",
     "llkb",
+    "hook",
     "serve",
     "manage",
 ]

@@ -43,7 +43,13 @@ class SubmitView(ProjectAPIView):
         file = sent.get("transcript")
         data, name = (file.read(), file.name) if file else (sent["text"].encode(), "")
         try:
-            return submit_transcript(actor=self.actor, data=data, name=name, hint=hint)
+            return submit_transcript(
+                actor=self.actor,
+                data=data,
+                name=name,
+                hint=hint,
+                conversation_id=sent.get("conversation") or "",
+            )
         except UnreadableTranscript as error:
             raise ValidationError({"transcript" if file else "text": str(error)}) from error
 

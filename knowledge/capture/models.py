@@ -4,7 +4,10 @@ from django.db import models
 
 from core.jobs.models import Job
 from core.projects.access import Actor
+from core.projects.models import Project
 from knowledge.capture.transcripts.conversation import Conversation
+
+MAX_CONVERSATION_ID_LENGTH = 200
 
 
 class Capture(models.Model):
@@ -32,3 +35,21 @@ class Capture(models.Model):
     def is_open_to(self, actor: Actor) -> bool:
         """A conversation holds more than its lesson, so not every member may read or delete it."""
         return actor.can_review or actor.key == self.submitter
+
+
+class CapturedConversation(models.Model):
+    """An agent's conversation that was captured unasked. It outlives the capture's deletion."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    conversation = models.CharField(max_length=MAX_CONVERSATION_ID_LENGTH)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "conversation"], name="one_capture_of_a_conversation"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.conversation

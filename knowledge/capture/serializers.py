@@ -9,7 +9,7 @@ from core.review.serializers import ApprovalSerializer, ProposalSerializer
 from knowledge.capture import drafts
 from knowledge.capture.agents.contract import MAX_PREVENTION_ITEMS
 from knowledge.capture.lesson import Lesson, capture_of
-from knowledge.capture.models import Capture
+from knowledge.capture.models import MAX_CONVERSATION_ID_LENGTH, Capture
 from knowledge.capture.plans import contents_of
 from knowledge.capture.preflight import current_warnings
 from knowledge.capture.presentation import memory_section_of, report_of, warnings_of
@@ -72,6 +72,14 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     draft = DraftSerializer(required=False)
     hint = serializers.CharField(
         required=False, allow_blank=True, allow_null=True, max_length=MAX_HINT_LENGTH
+    )
+    conversation = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        allow_null=True,
+        max_length=MAX_CONVERSATION_ID_LENGTH,
+        help_text="The agent's id for an automatic capture of `transcript` or `text`. "
+        "Sent again, it gets its first job, or 409 if that was deleted.",
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from typing import Any
 
@@ -21,7 +22,7 @@ from core.review.models import Proposal
 from knowledge.capture.agents.supplied import SuppliedDraft
 from knowledge.capture.drafts import one_line
 from knowledge.capture.lesson import secrets_warning
-from knowledge.capture.models import Capture
+from knowledge.capture.models import Capture, CapturedConversation
 from knowledge.capture.pipeline import CAPTURE_JOB
 from knowledge.capture.transcripts.conversation import Conversation
 from knowledge.capture.transcripts.excerpt import select_excerpt
@@ -29,14 +30,25 @@ from knowledge.capture.transcripts.reading import read_transcript
 from knowledge.library.models import Library
 from knowledge.library.naming import InvalidName, check_slug, resolve_category
 
+# A call that reads from Hardwon, over MCP or in a shell.
+_OWN_CALL = re.compile(r"mcp__hardwon__|(?:\S*/)?hardwon (?:recall|search|knowledge|learnings)\b")
 
-def submit_transcript(*, actor: Actor, data: bytes, name: str = "", hint: str = "") -> Job:
-    """Raises UnreadableTranscript or TooLarge. Only the redacted excerpt is stored."""
+
+def submit_transcript(
+    *, actor: Actor, data: bytes, name: str = "", hint: str = "", conversation_id: str = ""
+) -> Job:
+    """Raises UnreadableTranscript or TooLarge. Only the redacted excerpt is stored.
+
+    A `conversation_id` is captured once, whatever became of it: a repeat gets the first job.
+    """
     actor.require(Access.CONTRIBUTOR)
+    if first := _first_job(actor, conversation_id):
+        return first
     if len(data) > MAX_TRANSCRIPT_BYTES:
         raise TooLarge(f"A transcript may be at most {MAX_TRANSCRIPT_BYTES // MB} MB.")
     hint, hint_secrets = redact(one_line(hint))
     conversation = read_transcript(data)
+    _forget_own_answers(conversation)
     # Before anything is cut: half a private key no longer looks like one.
     secrets = _redact_entries(conversation)
     excerpt = select_excerpt(conversation, hint)
@@ -53,6 +65,7 @@ def submit_transcript(*, actor: Actor, data: bytes, name: str = "", hint: str = 
         title=hint or redact(one_line(name)).text or "Pasted conversation",
         engine=configured_engine(),
         warnings=[*excerpt.warnings, *secrets_warning(removed)],
+        conversation_id=conversation_id,
     )
 
 
@@ -84,7 +97,20 @@ def delete_capture(capture: Capture, *, actor: Actor) -> None:
 
 
 @transaction.atomic
-def _start(capture: Capture, *, actor: Actor, title: str, engine: str, warnings: list[str]) -> Job:
+def _start(
+    capture: Capture,
+    *,
+    actor: Actor,
+    title: str,
+    engine: str,
+    warnings: list[str],
+    conversation_id: str = "",
+) -> Job:
+    if conversation_id:
+        # Its twin may have arrived while this one was being read.
+        actor.project.lock()
+        if first := _first_job(actor, conversation_id):
+            return first
     capture.submitter = actor.key
     capture.job = start_job(
         CAPTURE_JOB,
@@ -95,7 +121,27 @@ def _start(capture: Capture, *, actor: Actor, title: str, engine: str, warnings:
         warnings=warnings,
     )
     capture.save(force_insert=True)
+    if conversation_id:
+        CapturedConversation.objects.create(
+            project=actor.project, conversation=conversation_id, job=capture.job
+        )
     return capture.job
+
+
+def _first_job(actor: Actor, conversation_id: str) -> Job | None:
+    captured = CapturedConversation.objects.filter(project=actor.project)
+    if not conversation_id or not (first := captured.filter(conversation=conversation_id).first()):
+        return None
+    if first.job is None:
+        raise Conflict("This conversation was captured before, and that capture was deleted.")
+    return first.job
+
+
+def _forget_own_answers(conversation: Conversation) -> None:
+    """What Hardwon told the agent is no new evidence. The readers drop what hooks injected."""
+    for entry in conversation.entries():
+        if entry.kind in ("tool", "command") and _OWN_CALL.match(entry.text):
+            entry.output = ""
 
 
 def _with_checked_names(draft: SuppliedDraft, library: Library) -> SuppliedDraft:

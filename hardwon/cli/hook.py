@@ -1,0 +1,36 @@
+import os
+import sys
+import threading
+import time
+
+import click
+
+# Of the second that a hook may take, the rest is for Python to start and for the spool.
+NETWORK_SECONDS = 0.6
+TOTAL_SECONDS = 0.8
+
+
+# Wrong usage must not exit 2, as elsewhere: to Claude Code that means "erase the prompt".
+@click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+@click.argument("event", default="")
+def hook(event: str) -> None:
+    """Serve a coding agent's hook, with its JSON on stdin.
+
+    EVENT is UserPromptSubmit, PostToolUseFailure or SessionEnd. Always exits 0 within a second.
+    """
+    deadline = time.monotonic() + NETWORK_SECONDS
+    worker = threading.Thread(target=_serve, args=(event, deadline), daemon=True)
+    worker.start()
+    worker.join(TOTAL_SECONDS)
+    if worker.is_alive():
+        # An orderly exit would abort on a thread that is still reading stdin.
+        os._exit(0)
+
+
+def _serve(event: str, deadline: float) -> None:
+    try:
+        from hardwon.cli.hooks.events import serve
+
+        serve(event, sys.stdin.buffer, deadline=deadline)
+    except Exception as error:  # Whatever went wrong, the agent must carry on.
+        click.echo(f"hardwon hook: {error}", err=True)

@@ -1,0 +1,111 @@
+"""What each of an agent's events sets off."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from core.limits import MB
+from hardwon.cli.connection import Connection, captures_automatically, current_connection
+from hardwon.cli.hooks.failures import reportable_error
+from hardwon.cli.hooks.outbox import Outbox
+from hardwon.cli.hooks.server import Server
+from hardwon.cli.hooks.spool import Spool
+from hardwon.cli.output import Failure, Json, show
+
+MAX_PAYLOAD_BYTES = 10 * MB
+# A prompt or an error says what it is about at its start or its end.
+MAX_RECALL_LENGTH = 8_000
+# Ten times what Claude Code passes on, and still quick to redact.
+MAX_ERROR_LENGTH = 100_000
+# Claude Code shows only a preview of anything longer.
+MAX_CONTEXT_LENGTH = 10_000
+
+BARE_SLASH_COMMAND = re.compile(r"/[\w:-]+")
+
+
+@dataclass(frozen=True)
+class Call:
+    payload: Json
+    connection: Connection
+    server: Server
+    outbox: Outbox
+
+    def text(self, field: str) -> str:
+        return _text(self.payload, field)
+
+
+def serve(event: str, stdin: BinaryIO, *, deadline: float) -> None:
+    if event not in HANDLERS:
+        raise Failure(f"{event!r} is not one of {', '.join(HANDLERS)}.")
+    payload = json.loads(stdin.read(MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace"))
+    connection = current_connection(Path(_text(payload, "cwd")).absolute())
+    with Server(connection, deadline=deadline) as server:
+        outbox = Outbox(server, Spool.of(connection))
+        if context := HANDLERS[event](Call(payload, connection, server, outbox)):
+            output = {"hookEventName": event, "additionalContext": context[:MAX_CONTEXT_LENGTH]}
+            show(json.dumps({"hookSpecificOutput": output}))
+        outbox.send_waiting()
+
+
+def recall_for_prompt(call: Call) -> str:
+    prompt = call.text("prompt").strip()
+    return "" if not prompt or BARE_SLASH_COMMAND.fullmatch(prompt) else _recall(call, prompt)
+
+
+def report_failure(call: Call) -> str:
+    tool, command = call.text("tool_name"), _text(call.payload.get("tool_input"), "command")
+    error = reportable_error(tool=tool, command=command, error=call.text("error"))
+    if not error or call.payload.get("is_interrupt"):
+        return ""
+    answer = call.outbox.send_error(
+        {
+            "message": _both_ends(error, MAX_ERROR_LENGTH),
+            "context": _both_ends(command, MAX_ERROR_LENGTH) or tool,
+            "source": "hook",
+            "run": call.text("session_id"),
+            "event_id": call.text("tool_use_id") or os.urandom(16).hex(),
+            "timestamp": datetime.now(UTC).isoformat(),
+        }
+    )
+    paths = [doc["path"] for doc in answer.get("learning", {}).get("docs", [])]
+    return _recall(call, error, paths=paths) if paths else ""
+
+
+def capture_conversation(call: Call) -> str:
+    session, path = call.text("session_id"), call.text("transcript_path")
+    if session and path and captures_automatically(call.connection):
+        call.outbox.add_transcript(Path(path).expanduser().absolute(), conversation=session)
+    return ""
+
+
+# Each returns the context to give the agent, if any.
+HANDLERS: dict[str, Callable[[Call], str]] = {
+    "UserPromptSubmit": recall_for_prompt,
+    "PostToolUseFailure": report_failure,
+    "SessionEnd": capture_conversation,
+}
+
+
+def _recall(call: Call, text: str, **fields: object) -> str:
+    # A subagent has a context of its own: what it was given, its parent has not seen.
+    conversation = "/".join(filter(None, [call.text("session_id"), call.text("agent_id")]))
+    text = _both_ends(text, MAX_RECALL_LENGTH).replace("\0", "").encode(errors="replace").decode()
+    reply = call.server.post("recall/", {"text": text, "conversation": conversation, **fields})
+    return _text(reply.body, "context")
+
+
+def _text(record: object, field: str) -> str:
+    value = record.get(field) if isinstance(record, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def _both_ends(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    half = limit // 2 - 2
+    return f"{text[:half]}\n…\n{text[-half:]}"

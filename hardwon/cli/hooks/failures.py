@@ -1,0 +1,73 @@
+"""Tells an error in the project from an agent's looking around and its own slips."""
+
+import re
+import shlex
+from itertools import dropwhile, groupby
+
+# They fail on a wrong guess at a path, a pattern or an address.
+LOOKING_TOOLS = {"Read", "Glob", "Grep", "LS", "NotebookRead", "WebFetch", "WebSearch"}
+OWN_TOOLS = "mcp__hardwon__"
+SLIPS = (
+    "<tool_use_error>",
+    "[Request interrupted",
+    "File does not exist",
+    "File has been modified since read",
+    "File has not been read yet",
+    "String to replace not found",
+    "The user doesn't want to",
+)
+# Their status answers a question, or they only move about and shape another command's output.
+PROBES = {
+    *("grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "find", "fd", "locate", "pgrep"),
+    *("test", "[", "[[", "which", "whereis", "type", "hash", "diff", "cmp", "printenv", "lsof"),
+    *("ls", "cat", "head", "tail", "stat", "file", "wc", "tree", "du", "readlink", "realpath"),
+    *("cd", "pwd", "echo", "printf", "sort", "uniq", "cut", "tr", "nl", "ps", "true", "false"),
+    *("command -v", "command -V", "sed -n", "git grep", "git diff", "git ls-files"),
+    *("git check-ignore", "git rev-parse", "git show", "git log", "git status"),
+}
+# They stand before a command, or close a block, and run nothing themselves.
+PREFIXES = {"!", "{", "}", "if", "then", "else", "fi", "do", "done", "sudo", "time", "xargs", "env"}
+SEPARATORS = "();|&\n"
+# A longer one is a script, and slow to split.
+MAX_PROBE_LENGTH = 5_000
+
+STATUS_LINE = re.compile(r"\A(?:Error: )?Exit code \d+\s*")
+ASSIGNMENT = re.compile(r"\w+=")
+REDIRECTION = re.compile(r"\d?>&[\d-]|&>")
+
+
+def reportable_error(*, tool: str, command: str, error: str) -> str:
+    """The error without its status line; empty if there is nothing to learn from it."""
+    if tool in LOOKING_TOOLS or tool.startswith(OWN_TOOLS) or is_probe(command):
+        return ""
+    error = STATUS_LINE.sub("", error.strip())
+    return "" if error.startswith(SLIPS) else error
+
+
+def is_probe(command_line: str) -> bool:
+    """Whether every command in the line only looks."""
+    if not 0 < len(command_line) <= MAX_PROBE_LENGTH:
+        return False
+    try:
+        return all(map(_only_looks, _commands(command_line)))
+    except ValueError:  # An open quote, as in a here-document.
+        return False
+
+
+def _commands(command_line: str) -> list[list[str]]:
+    # The & of a redirection separates nothing.
+    line = REDIRECTION.sub(" >", command_line).replace("\\\n", " ")
+    words = shlex.shlex(line, posix=True, punctuation_chars=SEPARATORS)
+    words.whitespace, words.whitespace_split, words.commenters = " \t\r", True, ""
+    runs = groupby(words, key=lambda word: bool(word) and not word.strip(SEPARATORS))
+    return [list(run) for is_separator, run in runs if not is_separator]
+
+
+def _only_looks(command: list[str]) -> bool:
+    words = list(dropwhile(lambda word: word in PREFIXES or ASSIGNMENT.match(word), command))
+    if not words or words[0].startswith("#"):
+        return True
+    program, arguments = words[0].rpartition("/")[2], words[1:]
+    if program == "git" and arguments[:1] == ["-C"]:
+        arguments = arguments[2:]
+    return program in PROBES or " ".join([program, *arguments[:1]]) in PROBES

@@ -1,0 +1,83 @@
+"""Sends an event now or later. The server ignores a repeat, so an unanswered one is sent again."""
+
+import json
+import re
+from pathlib import Path
+
+from core.limits import MAX_TRANSCRIPT_BYTES
+from hardwon.cli.hooks.server import NO_REPLY, Reply, Server
+from hardwon.cli.hooks.spool import REFUSED, WAITING, Spool
+from hardwon.cli.output import Json
+
+# With less time than this, a request would only be cut off.
+MIN_SECONDS_TO_SEND = 0.15
+# A transcript too large for the line would otherwise slow every later hook.
+MAX_CUT_OFF_UPLOADS = 5
+
+# The agent's call that sent its own draft. Inside any text, these quotes would be escaped.
+OWN_DRAFT = re.compile(rb'"name": ?"mcp__hardwon__propose|"command": ?"hardwon compound --draft')
+
+
+class Outbox:
+    def __init__(self, server: Server, spool: Spool) -> None:
+        self.server = server
+        self.spool = spool
+
+    def send_error(self, report: Json) -> Json:
+        """The server's answer, or an empty one if the report had to be kept."""
+        reply = self.server.post("errors/", report)
+        if reply.is_accepted:
+            return reply.body
+        # Imported here: most hooks keep nothing, and its patterns take time to compile.
+        from core.redaction import redact
+
+        redacted = {field: redact(report[field]).text for field in ("message", "context")}
+        self.spool.add({"error": report | redacted}, REFUSED if reply.is_refused else WAITING)
+        return {}
+
+    def add_transcript(self, path: Path, *, conversation: str) -> None:
+        # Only its path is kept, so the spool holds no second copy of its secrets.
+        self.spool.add({"transcript": str(path), "conversation": conversation, "cut_off": 0})
+
+    def send_waiting(self) -> None:
+        if not self._can_send():
+            return
+        for path in self.spool.claim_each():
+            try:
+                self._send_claimed(path)
+            except (OSError, ValueError, KeyError, TypeError):  # Damaged, or its file is gone.
+                self.spool.release(path, REFUSED)
+            if not self._can_send():
+                return
+
+    def _can_send(self) -> bool:
+        last = self.server.last_reply
+        is_up = last is None or last.is_accepted or last.is_refused
+        return is_up and self.server.seconds_left > MIN_SECONDS_TO_SEND
+
+    def _send_claimed(self, path: Path) -> None:
+        event = json.loads(path.read_bytes())
+        was_up = self.server.last_reply is not None
+        is_error = "error" in event
+        reply = self.server.post("errors/", event["error"]) if is_error else self._upload(event)
+        if reply is None or reply.is_accepted:
+            path.unlink(missing_ok=True)
+        elif reply == NO_REPLY and was_up and not is_error:
+            # To the back of the queue, where it holds up nothing else.
+            event["cut_off"] += 1
+            self.spool.add(event, WAITING if event["cut_off"] < MAX_CUT_OFF_UPLOADS else REFUSED)
+            path.unlink(missing_ok=True)
+        else:
+            self.spool.release(path, REFUSED if reply.is_refused else WAITING)
+
+    def _upload(self, event: Json) -> Reply | None:
+        """None if there is nothing to capture."""
+        path = Path(event["transcript"])
+        if path.stat().st_size > MAX_TRANSCRIPT_BYTES:
+            raise ValueError(f"{path} is too large to capture.")
+        transcript = path.read_bytes()
+        if not transcript or OWN_DRAFT.search(transcript):
+            return None
+        return self.server.upload(
+            "captures/", transcript=transcript, name=path.name, conversation=event["conversation"]
+        )

@@ -1,0 +1,96 @@
+"""The REST API for a hook: quick to load, and never waited for past a deadline."""
+
+import json
+import os
+import threading
+import time
+from contextlib import suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from typing import NamedTuple, Self
+from urllib.parse import quote, urlsplit
+
+from core.limits import MAX_BODY_BYTES
+from hardwon.cli.connection import Connection
+from hardwon.cli.output import Json
+
+
+class Reply(NamedTuple):
+    status: int
+    body: Json
+
+    @property
+    def is_accepted(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def is_refused(self) -> bool:
+        """Sending it again would change nothing."""
+        return 400 <= self.status < 500 and self.status != HTTPStatus.TOO_MANY_REQUESTS
+
+
+NO_REPLY = Reply(0, {})
+
+
+class Server:
+    def __init__(self, connection: Connection, *, deadline: float) -> None:
+        url = urlsplit(connection.url)
+        kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
+        self._http = kind(url.netloc.rpartition("@")[2])
+        self._root = f"{url.path}/api/v1/projects/{quote(connection.project, safe='')}/"
+        self._token = connection.token
+        self._deadline = deadline
+        self._is_mid_request = False
+        self.last_reply: Reply | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        # Closing would wait for a thread that is still reading.
+        if not self._is_mid_request:
+            self._http.close()
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def post(self, path: str, fields: Json) -> Reply:
+        return self._send(path, json.dumps(fields).encode(), "application/json")
+
+    def upload(self, path: str, *, transcript: bytes, name: str, conversation: str) -> Reply:
+        boundary = os.urandom(16).hex()
+        part = f"--{boundary}\r\nContent-Disposition: form-data; name="
+        opening = (
+            f'{part}"conversation"\r\n\r\n{conversation}\r\n'
+            f'{part}"transcript"; filename="{quote(name)}"\r\n\r\n'
+        )
+        body = b"".join([opening.encode(), transcript, f"\r\n--{boundary}--\r\n".encode()])
+        return self._send(path, body, f"multipart/form-data; boundary={boundary}")
+
+    def _send(self, path: str, body: bytes, content_type: str) -> Reply:
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
+        replies: list[Reply] = []
+
+        def exchange() -> None:
+            with suppress(OSError, HTTPException, ValueError):
+                self._http.request("POST", self._root + path, body, headers)
+                response = self._http.getresponse()
+                replies.append(_reply(response.status, response.read(MAX_BODY_BYTES)))
+
+        if self.last_reply != NO_REPLY and self.seconds_left > 0:
+            # In a thread, as a socket's timeout bounds neither a name lookup nor a trickling reply.
+            thread = threading.Thread(target=exchange, daemon=True)
+            thread.start()
+            thread.join(self.seconds_left)
+            self._is_mid_request = thread.is_alive()
+        self.last_reply = replies[0] if replies else NO_REPLY
+        return self.last_reply
+
+
+def _reply(status: int, content: bytes) -> Reply:
+    with suppress(ValueError, RecursionError):
+        if isinstance(body := json.loads(content), dict):
+            return Reply(status, body)
+    # A proxy's error page still has its status; a sign-in page's 200 accepts nothing.
+    return Reply(status, {}) if status >= 300 else NO_REPLY

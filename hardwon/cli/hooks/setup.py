@@ -1,0 +1,118 @@
+"""What Hardwon adds to a repository for Claude Code. All of it is fit to commit."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hardwon.cli.hooks.settings_file import SettingsFile
+from hardwon.cli.output import Json
+
+SETTINGS, SERVERS, COMMAND = ".claude/settings.json", ".mcp.json", ".claude/commands/compound.md"
+EVENTS = ("UserPromptSubmit", "PostToolUseFailure", "SessionEnd")
+MCP_SERVER = {"command": "hardwon", "args": ["mcp"]}
+COMMAND_SOURCE = Path(__file__).with_name("compound.md")
+
+
+@dataclass
+class Plan:
+    """Made whole before anything is written, so that one bad file leaves all as they were."""
+
+    root: Path
+    contents: dict[str, bytes | None] = field(default_factory=dict)  # None deletes the file.
+    notes: list[str] = field(default_factory=list)
+
+    def apply(self) -> None:
+        for name, content in self.contents.items():
+            path = self.root / name
+            if content is not None:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)  # In place, which keeps its mode and any link to it.
+                continue
+            path.unlink()
+            with suppress(OSError):  # A folder that holds something else stays.
+                for folder in Path(name).parents[:-1]:
+                    (self.root / folder).rmdir()
+
+
+def plan_setup(root: Path) -> Plan:
+    plan = Plan(root)
+    settings, servers = SettingsFile(root / SETTINGS), SettingsFile(root / SERVERS)
+    hooks = settings.section("hooks")
+    for event in EVENTS:
+        groups = settings.expect(hooks.setdefault(event, []), list, f"hooks.{event}")
+        if not any(_runs_hardwon(hook, event) for group in groups for hook in _hooks_of(group)):
+            groups.append({"hooks": [_hook(event)]})
+    settings.set_section("hooks", hooks)
+
+    known = servers.section("mcpServers")
+    if known.setdefault("hardwon", MCP_SERVER) != MCP_SERVER:
+        plan.notes.append(f"Kept your own hardwon server in {SERVERS}.")
+    servers.set_section("mcpServers", known)
+
+    _add_changed(plan, settings, servers)
+    if not (root / COMMAND).exists():
+        plan.contents[COMMAND] = COMMAND_SOURCE.read_bytes()
+    elif not _is_our_command(root / COMMAND):
+        plan.notes.append(f"Kept your own {COMMAND}. To get Hardwon's, delete it and run init.")
+    return plan
+
+
+def plan_removal(root: Path) -> Plan:
+    """Whatever the user has edited since is theirs, and stays."""
+    plan = Plan(root)
+    settings, servers = SettingsFile(root / SETTINGS), SettingsFile(root / SERVERS)
+    hooks = settings.section("hooks")
+    for event in EVENTS:
+        groups = settings.expect(hooks.get(event, []), list, f"hooks.{event}")
+        for group in [group for group in groups if _hook(event) in _hooks_of(group)]:
+            group["hooks"].remove(_hook(event))
+            if not group["hooks"]:
+                groups.remove(group)
+            if not groups:
+                del hooks[event]
+            settings.set_section("hooks", hooks)
+        if any(_runs_hardwon(hook, event) for group in groups for hook in _hooks_of(group)):
+            plan.notes.append(f"Kept your own {event} hook in {SETTINGS}.")
+
+    known = servers.section("mcpServers")
+    if known.get("hardwon") == MCP_SERVER:
+        del known["hardwon"]
+        servers.set_section("mcpServers", known)
+    elif "hardwon" in known:
+        plan.notes.append(f"Kept your own hardwon server in {SERVERS}.")
+
+    _add_changed(plan, settings, servers)
+    if _is_our_command(root / COMMAND):
+        plan.contents[COMMAND] = None
+    elif (root / COMMAND).exists():
+        plan.notes.append(f"Kept your own {COMMAND}.")
+    return plan
+
+
+def _hook(event: str) -> Json:
+    # With "|| true", a teammate who has not installed Hardwon sees no error on every prompt.
+    return {"type": "command", "command": f"hardwon hook {event} || true", "timeout": 5}
+
+
+def _hooks_of(group: object) -> list[object]:
+    hooks = group.get("hooks") if isinstance(group, dict) else None
+    return hooks if isinstance(hooks, list) else []
+
+
+def _runs_hardwon(hook: object, event: str) -> bool:
+    """Also by another path, such as `uv run hardwon`."""
+    command = hook.get("command") if isinstance(hook, dict) else ""
+    return bool(re.search(rf"hardwon['\"]? hook {event}\b", str(command)))
+
+
+def _is_our_command(path: Path) -> bool:
+    # By lines, as git may check it out with other line endings.
+    ours = COMMAND_SOURCE.read_bytes().splitlines()
+    return path.is_file() and path.read_bytes().splitlines() == ours
+
+
+def _add_changed(plan: Plan, *files: SettingsFile) -> None:
+    for file in files:
+        if file.is_changed:
+            plan.contents[file.path.relative_to(plan.root).as_posix()] = file.content()
