@@ -35,7 +35,9 @@ app.conf.beat_schedule = {
     "sweep team events": every(3, "learning.retrospectives.tasks.sweep_team_events"),
     "sweep periods": every(60, "learning.retrospectives.tasks.sweep_periods"),
     "sweep notifications": every(30, "hardwon.notifications.tasks.sweep_notifications"),
+    "fetch remotes": every(30, "core.review.tasks.fetch_remotes"),
     "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
     "index lessons": every(3, "llkb.server.tasks.index_lessons"),
     "propose ready phases": every(60, "knowledge.consolidation.tasks.propose_ready_phases"),
+    "check libraries": every(3600, "knowledge.freshness.tasks.check_libraries"),
 }

@@ -1,8 +1,10 @@
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import include, path
+from django.urls import include, path, re_path
 from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from hardwon.mcp.views import mcp_endpoint
 
 
 @login_not_required
@@ -25,6 +27,7 @@ project_api = [
     path("", include("knowledge.capture.api")),
     path("", include("knowledge.consolidation.api")),
     path("", include("knowledge.subsystems.api")),
+    path("", include("knowledge.freshness.api")),
     path("", include("learning.errors.api")),
     path("", include("learning.retrospectives.api")),
     path("", include("learning.memory.api")),
@@ -32,6 +35,8 @@ project_api = [
     path("", include("learning.statistics.api")),
     path("", include("learning.learnings.api")),
     path("", include("learning.scores.api")),
+    path("", include("learning.solutions.api")),
+    path("", include("hardwon.documents.api")),
     path("llkb/", include("llkb.server.api.urls")),
 ]
 
@@ -41,6 +46,7 @@ project_pages = [
     path("", include("knowledge.capture.urls")),
     path("", include("knowledge.library.urls")),
     path("", include("knowledge.subsystems.urls")),
+    path("", include("knowledge.freshness.urls")),
     path("", include("knowledge.consolidation.urls")),
     path("", include("learning.learnings.urls")),
     path("", include("learning.errors.urls")),
@@ -48,6 +54,7 @@ project_pages = [
     path("", include("learning.actions.urls")),
     path("", include("learning.retrospectives.urls")),
     path("", include("learning.sentry.urls")),
+    path("", include("learning.solutions.urls")),
     path("", include("hardwon.dashboard.urls")),
     path("", include("hardwon.impact.urls")),
     path("", include("hardwon.notifications.urls")),
@@ -56,6 +63,7 @@ project_pages = [
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
+    re_path(r"^mcp/?$", mcp_endpoint, name="mcp"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("api/v1/projects/<slug:slug>/", include((project_api, "api"))),

@@ -5,44 +5,89 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('projects', '0001_initial'),
-        ('review', '0001_initial'),
+        ("projects", "0001_initial"),
+        ("review", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Baseline',
+            name="Baseline",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('doc', models.TextField()),
-                ('doc_digest', models.CharField(max_length=64)),
-                ('path', models.TextField()),
-                ('sketch', models.BinaryField(help_text='Hashes of a sample of its lines.')),
-                ('fix', models.BinaryField(help_text="Hashes of the lines of the doc's fix that it held.")),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("doc", models.TextField()),
+                ("doc_digest", models.CharField(max_length=64)),
+                ("path", models.TextField()),
+                ("sketch", models.BinaryField(help_text="Hashes of a sample of its lines.")),
+                (
+                    "fix",
+                    models.BinaryField(
+                        help_text="Hashes of the lines of the doc's fix that it held."
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('project', 'doc', 'path'), name='one_baseline')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("project", "doc", "path"), name="one_baseline")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Finding',
+            name="Finding",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(help_text='Changes when the evidence does.', max_length=64)),
-                ('path', models.TextField()),
-                ('stale_reason', models.TextField(blank=True)),
-                ('is_standing', models.BooleanField(default=True)),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
-                ('proposal', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='review.proposal')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "key",
+                    models.CharField(help_text="Changes when the evidence does.", max_length=64),
+                ),
+                ("path", models.TextField()),
+                ("stale_reason", models.TextField(blank=True)),
+                ("is_standing", models.BooleanField(default=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="review.proposal",
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['project', 'path'], name='finding_by_path')],
-                'constraints': [models.UniqueConstraint(fields=('project', 'key'), name='one_finding')],
+                "indexes": [models.Index(fields=["project", "path"], name="finding_by_path")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("project", "key"), name="one_finding")
+                ],
             },
         ),
     ]
