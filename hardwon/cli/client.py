@@ -18,7 +18,9 @@ ADVICE = {401: " Run `hardwon init` with a valid token."}
 
 
 class Client:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(
+        self, connection: Connection, *, transport: "httpx.BaseTransport | None" = None
+    ) -> None:
         # Imported here: it takes longer to load than all the rest of the client.
         import httpx
 
@@ -29,6 +31,7 @@ class Client:
             base_url=f"{connection.url}/api/v1/projects/{quote(connection.project, safe='')}/",
             headers={"Authorization": f"Bearer {connection.token}"},
             timeout=httpx.Timeout(120, connect=5),
+            transport=transport,
         )
 
     def get(self, path: str, **query: Any) -> Json:
