@@ -1,3 +1,4 @@
+import atexit
 import os
 import sys
 import threading
@@ -22,8 +23,12 @@ def hook(event: str) -> None:
     worker = threading.Thread(target=_serve, args=(event, deadline), daemon=True)
     worker.start()
     worker.join(TOTAL_SECONDS)
+    atexit.register(_abandon, worker)
+
+
+def _abandon(worker: threading.Thread) -> None:
+    # An orderly exit would abort on a thread that is still reading stdin.
     if worker.is_alive():
-        # An orderly exit would abort on a thread that is still reading stdin.
         os._exit(0)
 
 

@@ -94,7 +94,7 @@ HANDLERS: dict[str, Callable[[Call], str]] = {
 def _recall(call: Call, text: str, **fields: object) -> str:
     # A subagent has a context of its own: what it was given, its parent has not seen.
     conversation = "/".join(filter(None, [call.text("session_id"), call.text("agent_id")]))
-    text = _both_ends(text, MAX_RECALL_LENGTH).replace("\0", "").encode(errors="replace").decode()
+    text = _both_ends(text, MAX_RECALL_LENGTH)
     reply = call.server.post("recall/", {"text": text, "conversation": conversation, **fields})
     return _text(reply.body, "context")
 

@@ -15,7 +15,9 @@ MIN_SECONDS_TO_SEND = 0.15
 MAX_CUT_OFF_UPLOADS = 5
 
 # The agent's call that sent its own draft. Inside any text, these quotes would be escaped.
-OWN_DRAFT = re.compile(rb'"name": ?"mcp__hardwon__propose|"command": ?"hardwon compound --draft')
+OWN_DRAFT = re.compile(
+    rb'"name": ?"mcp__hardwon__propose_draft"|"command": ?"hardwon compound --draft'
+)
 
 
 class Outbox:

@@ -1,0 +1,79 @@
+import json
+
+import pytest
+
+from hardwon.cli.hooks.setup import COMMAND, EVENTS, SERVERS, SETTINGS
+
+OWN = {
+    "model": "café",
+    "hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "make tidy"}]}]},
+    "env": {},
+}
+
+
+def files(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def test_it_sets_up_claude_code_with_nothing_private(hardwon, stub, checkout):
+    result = hardwon("init")
+
+    assert tuple(json.loads((checkout / SETTINGS).read_text())["hooks"]) == EVENTS
+    assert json.loads((checkout / SERVERS).read_text())["mcpServers"]["hardwon"]["args"] == ["mcp"]
+    assert "hardwon compound --draft -" in (checkout / COMMAND).read_text()
+    assert f"{stub.url}/mcp" in result.stdout
+    written = b"".join(filter(None, files(checkout).values())).decode() + result.stdout
+    assert "hw_secret" not in written
+
+
+def test_a_second_run_changes_nothing(hardwon, stub):
+    hardwon("init")
+
+    assert json.loads(hardwon("init", "--json").stdout)["changed"] == []
+
+
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_removal_restores_the_users_files(hardwon, stub, checkout, mark, newline):
+    text = json.dumps(OWN, indent="\t", ensure_ascii=False).replace("\n", newline)
+    write(checkout / SETTINGS, f"{mark}{text}{newline}".encode())
+    before = files(checkout)
+    hardwon("init")
+    assert len(json.loads((checkout / SETTINGS).read_bytes())["hooks"]["SessionEnd"]) == 2
+
+    hardwon("init", "--remove")
+
+    assert files(checkout) == before
+
+
+def test_the_users_own_command_and_server_are_kept(hardwon, stub, checkout):
+    write(checkout / COMMAND, b"Mine.")
+    write(checkout / SERVERS, b'{"mcpServers": {"hardwon": {"command": "uvx"}}}')
+    before = files(checkout)
+
+    assert hardwon("init").stderr.count("Kept your own") == 2
+    hardwon("init", "--remove")
+
+    assert files(checkout) == before
+
+
+@pytest.mark.parametrize("content", [b"{,}", b"[]", b'{"mcpServers": []}', "{}".encode("utf-16")])
+def test_a_bad_file_is_named_and_nothing_is_written(hardwon, stub, checkout, content):
+    write(checkout / SERVERS, content)
+    before = files(checkout)
+
+    result = hardwon("init")
+
+    assert (result.exit_code, files(checkout)) == (1, before)
+    assert SERVERS in result.stderr
+
+
+def test_no_agent_only_connects(hardwon, stub, checkout):
+    before = files(checkout)
+
+    assert hardwon("init", "--no-agent").exit_code == 0
+    assert files(checkout) == before
