@@ -39,7 +39,7 @@ def trim(memory: bytes, *, pointer: str) -> Trimmed | None:
         if count <= TARGET_LINES and size <= TARGET_BYTES:
             break
         # A comment may be another tool's marker, which has to stay.
-        span = range(first, next((n for n in range(first, after) if texts[n][:4] == "<!--"), after))
+        span = range(first, _first_comment(texts, first, after))
         section = b"".join(lines[number] for number in span)
         titles.append(title)
         sections.append(section.rstrip().replace(b"\r\n", b"\n"))
@@ -49,7 +49,11 @@ def trim(memory: bytes, *, pointer: str) -> Trimmed | None:
         return None
     rest = [line for number, line in enumerate(lines) if number not in gone]
     if pointer not in texts:
-        # Above the first section, it is part of none and is always loaded.
-        top = next(start.line for start in starts if start.level == 2)
+        # Above the first section or marked block, it is part of none and is always loaded.
+        top = _first_comment(texts, 0, next(start.line for start in starts if start.level == 2))
         rest.insert(top, pointer.encode() + (b"\r\n" if b"\r\n" in memory else b"\n") * 2)
     return Trimmed(titles, b"\n\n".join(sections) + b"\n", b"".join(rest))
+
+
+def _first_comment(lines: list[str], start: int, end: int) -> int:
+    return next((number for number in range(start, end) if lines[number].startswith("<!--")), end)
