@@ -4,6 +4,9 @@ COPY . /source
 RUN /opt/hardwon/bin/pip install --no-cache-dir -c /source/requirements.txt /source
 
 FROM python:3.11-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends git openssh-client \
+    && rm -rf /var/lib/apt/lists/*
 # Give it the id of the user who owns the workspaces, so that it can write to them.
 ARG UID=1000
 RUN useradd --non-unique --uid "$UID" --create-home hardwon && install -d -o hardwon /data

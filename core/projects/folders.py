@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 def workspace_folder(given: str, *, data_dir: Path) -> Path:
     """The absolute folder that `given` names, with symlinks resolved."""
     if not given.strip():
-        raise _refusal("The workspace needs a folder.")
+        raise _refusal("The workspace needs a folder or a git remote.")
     try:
         folder = Path(given).expanduser().resolve()
         is_folder = folder.is_dir()

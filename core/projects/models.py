@@ -1,13 +1,22 @@
-from datetime import date
+import hashlib
+import time
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.db import models
+from django.db import connection, models
 from django.urls import reverse
 from django.utils import timezone
 
-from core.workspace.folder import FolderWorkspace
+from core.workspace.folder import FolderWorkspace, WorkspaceError
+from core.workspace.git.clone import Clone
+from core.workspace.git.remote import Remote
+from core.workspace.git.workspace import GitWorkspace
+
+# Workers fetch more often than this. A host that has none fetches when it reads.
+MAX_CHECKOUT_AGE_SECONDS = 90
 
 
 class Access(models.TextChoices):
@@ -34,7 +43,15 @@ class Access(models.TextChoices):
 class Project(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
-    folder = models.CharField(max_length=1024)
+    # The workspace is either a folder or a branch of a git remote.
+    folder = models.CharField(max_length=1024, blank=True)
+    git_url = models.CharField(max_length=1024, blank=True)  # Never holds credentials.
+    git_credentials = models.TextField(blank=True, editable=False)
+    git_branch = models.CharField(max_length=200, blank=True)
+    branch_per_proposal = models.BooleanField(default=False)
+    # The newest commit that any host has seen, and when. Clones fetched before then are behind.
+    git_head = models.CharField(max_length=64, blank=True, editable=False)
+    git_head_seen_at = models.DateTimeField(null=True, blank=True, editable=False)
     time_zone = models.CharField(max_length=64, default="UTC")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -49,7 +66,36 @@ class Project(models.Model):
 
     @property
     def workspace(self) -> FolderWorkspace:
-        return FolderWorkspace(Path(self.folder))
+        if not self.git_url:
+            return FolderWorkspace(Path(self.folder))
+        moved = self.git_head_seen_at.timestamp() if self.git_head_seen_at else 0
+        since = max(min(moved, time.time()), time.time() - MAX_CHECKOUT_AGE_SECONDS)
+        clone = self.clone
+        # Other writers wait for a transaction, so it does not wait for the network.
+        return GitWorkspace(clone.files.root, clone, 0 if connection.in_atomic_block else since)
+
+    @property
+    def clone(self) -> Clone:
+        source = hashlib.sha256(f"{self.git_url} {self.git_branch}".encode()).hexdigest()[:12]
+        home = settings.DATA_DIR / "clones" / f"{self.slug}-{source}"
+        return Clone(home, Remote(self.git_url, self.git_credentials), self.git_branch)
+
+    @property
+    def location(self) -> str:
+        """Where the workspace is, as people may see it."""
+        return self.git_url or self.folder
+
+    def catch_up(self) -> None:
+        """Fetch now if that is due, ahead of a transaction that will read the workspace."""
+        with suppress(WorkspaceError):  # The read that needs it reports this.
+            self.workspace.locate(".")
+
+    def announce_head(self, head: str) -> None:
+        """Tell the other hosts what this one has just fetched or pushed."""
+        # Just before this clone's own fetch, so that it does not count as behind.
+        seen_at = datetime.fromtimestamp(self.clone.fetched_at - 0.001, UTC)
+        others = Project.objects.filter(pk=self.pk).exclude(git_head=head)
+        others.update(git_head=head, git_head_seen_at=seen_at)
 
     @property
     def zone(self) -> ZoneInfo:

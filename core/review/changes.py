@@ -55,6 +55,9 @@ class FileChange:
         )
         return "".join(f"{line}\n" for line in lines)
 
+    def is_section_in(self, current: bytes | None) -> bool:
+        return _without_section(current or b"", self.appended) is not None
+
     def applied_to(self, current: bytes | None) -> "FileChange":
         if self.appended:
             return self.append(self.path, current, self.appended, needs_file=self.needs_file)

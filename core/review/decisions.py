@@ -27,6 +27,7 @@ def approve_proposal(
 ) -> Proposal:
     """`revision` is the one the reviewer saw; `choices` are the kind's own adjustments."""
     actor.require(Access.REVIEWER)
+    proposal.project.catch_up()
     _record_approval(proposal, actor, revision, choices)
     return _carry_out(proposal)
 

@@ -1,3 +1,5 @@
+from datetime import UTC
+
 from django.db import models
 from django.urls import reverse
 
@@ -35,6 +37,11 @@ class Proposal(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     decided_by = models.CharField(max_length=200, blank=True)
     decided_at = models.DateTimeField(null=True, blank=True)
+    # In a git workspace: where the last approval or undo went.
+    commit = models.CharField(max_length=64, blank=True)
+    base_commit = models.CharField(max_length=64, blank=True)
+    branch = models.CharField(max_length=200, blank=True)  # Only if it had one of its own.
+    awaiting_merge = models.BooleanField(default=False)
 
     class Meta:
         indexes = [models.Index(fields=["status", "project"])]
@@ -52,6 +59,13 @@ class Proposal(models.Model):
     @property
     def is_in_flight(self) -> bool:
         return self.status in self.IN_FLIGHT
+
+    def trailer(self, *, undo: bool) -> str:
+        """Names a decision in its commit. A revision is published once, and undone once."""
+        # The time tells it from a proposal of the same number on another server.
+        proposed = self.created_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        decision = "undo" if undo else "approve"
+        return f"Hardwon-Decision: {decision} proposal {self.pk} r{self.revision} of {proposed}"
 
 
 class StoredChange(models.Model):

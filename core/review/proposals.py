@@ -25,24 +25,26 @@ def propose(plan: Plan, *, kind: str, project: Project, job: Job | None = None) 
     return proposal
 
 
-@transaction.atomic
 def edit_proposal(
     proposal: Proposal, *, actor: Actor, seen_revision: int, replan: Callable[[Proposal], Plan]
 ) -> Proposal:
     actor.require(Access.REVIEWER)
-    proposal = locked(proposal, expect=Proposal.WAITING, seen_revision=seen_revision)
-    store_plan(proposal, replan(proposal))
-    record(proposal, actor, Activity.Verb.EDITED)
+    proposal.project.catch_up()
+    with transaction.atomic():
+        proposal = locked(proposal, expect=Proposal.WAITING, seen_revision=seen_revision)
+        store_plan(proposal, replan(proposal))
+        record(proposal, actor, Activity.Verb.EDITED)
     return proposal
 
 
-@transaction.atomic
 def rebuild_proposal(proposal: Proposal, *, actor: Actor) -> Proposal:
     """Put a stale, rejected or undone proposal back in the inbox, built on today's files."""
     actor.require(Access.REVIEWER)
-    proposal = locked(proposal, expect=(*Proposal.WAITING, Status.REJECTED, Status.UNDONE))
-    store_plan(proposal, PROPOSAL_KINDS[proposal.kind].rebuild(proposal))
-    record(proposal, actor, Activity.Verb.REBUILT)
+    proposal.project.catch_up()
+    with transaction.atomic():
+        proposal = locked(proposal, expect=(*Proposal.WAITING, Status.REJECTED, Status.UNDONE))
+        store_plan(proposal, PROPOSAL_KINDS[proposal.kind].rebuild(proposal))
+        record(proposal, actor, Activity.Verb.REBUILT)
     return proposal
 
 
@@ -82,6 +84,7 @@ def store_plan(proposal: Proposal, plan: Plan) -> None:
     proposal.warnings, proposal.payload = list(plan.warnings), dict(plan.payload)
     proposal.status, proposal.error = Status.PENDING, ""
     proposal.decided_by, proposal.decided_at = "", None
+    proposal.commit, proposal.branch, proposal.awaiting_merge = "", "", False
     proposal.revision += 1
     proposal.save()
     store_changes(proposal, plan.changes)

@@ -2,11 +2,11 @@
 
 Under the project's lease it stores every file's old and new contents, writes, and reads back.
 Whoever takes the lease next completes what a killed publisher left. All files change, or none.
+In a git workspace the writing is a push: see `pushing`.
 """
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Count
@@ -14,10 +14,12 @@ from django.db.models import Count
 from core.errors import Conflict
 from core.projects.models import Project
 from core.review.changes import FileChange
+from core.review.journal import planned_writes, store_journal
 from core.review.kinds import PROPOSAL_KINDS
 from core.review.lease import Lease, LeaseLost
-from core.review.models import Activity, PendingWrite, Proposal
+from core.review.models import Activity, Proposal
 from core.review.proposals import store_changes
+from core.review.pushing import push_decision
 from core.review.signals import files_written
 from core.workspace.folder import FolderWorkspace, WorkspaceError
 
@@ -48,15 +50,18 @@ def publish_decided(project: Project, *, patience: float = 0) -> bool:
 
 
 def _publish(proposal: Proposal, lease: Lease) -> list[str]:
-    workspace = proposal.project.workspace
+    workspace, is_git = proposal.project.workspace, bool(proposal.project.git_url)
     writes = [write.file for write in proposal.pending_writes.all()]
     try:
-        writes = writes or _journal(proposal, workspace, lease)
-        for write in writes:
-            lease.renew()
-            _write(workspace, write)
+        if is_git:
+            writes = push_decision(proposal, lease)
+        else:
+            writes = writes or _journal(proposal, workspace, lease)
+            for write in writes:
+                lease.renew()
+                _write(workspace, write)
         _complete(proposal, writes, lease)
-        return [write.path for write in writes]
+        return [] if proposal.awaiting_merge else [write.path for write in writes]
     except (LeaseLost, InterfaceError, OperationalError):
         raise  # Not this proposal's fault: the next holder of the lease completes it.
     except (Conflict, WorkspaceError) as expected:
@@ -65,7 +70,11 @@ def _publish(proposal: Proposal, lease: Lease) -> list[str]:
         # Left in flight, it would crash again ahead of every other publication.
         logger.exception("Publishing proposal %s crashed", proposal.pk)
         problem = Exception(f"Unexpected {type(error).__name__}; the server's log has the details.")
-    if _roll_back(workspace, writes, lease):
+    # A push cannot be taken back: while its journal is there, the remote may have it.
+    is_clean = (
+        not proposal.pending_writes.exists() if is_git else _roll_back(workspace, writes, lease)
+    )
+    if is_clean:
         _give_up(proposal, problem, lease)
     else:
         Proposal.objects.filter(pk=proposal.pk).update(error=f"{problem} It will be tried again.")
@@ -73,13 +82,8 @@ def _publish(proposal: Proposal, lease: Lease) -> list[str]:
 
 
 def _journal(proposal: Proposal, workspace: FolderWorkspace, lease: Lease) -> list[FileChange]:
-    rule = FileChange.reverted_in if proposal.status == Status.UNDOING else FileChange.applied_to
-    writes = [rule(change.file, workspace.read(change.path)) for change in proposal.changes.all()]
-    with transaction.atomic():
-        lease.renew()
-        PendingWrite.objects.bulk_create(
-            PendingWrite(proposal=proposal, **asdict(write)) for write in writes
-        )
+    writes = planned_writes(proposal, workspace)
+    store_journal(proposal, writes, lease)
     return writes
 
 
@@ -139,5 +143,5 @@ def _complete(proposal: Proposal, writes: Sequence[FileChange], lease: Lease) ->
         store_changes(proposal, writes)  # Appends were rebuilt; Undo needs them as written.
         kind.apply(proposal)
     proposal.error = ""
-    proposal.save(update_fields=["status", "error"])
+    proposal.save(update_fields=["status", "error", "commit", "branch", "awaiting_merge"])
     proposal.pending_writes.all().delete()

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Any
 
 from rest_framework import serializers
@@ -9,7 +8,9 @@ from core.review.models import Change, Proposal
 
 
 class ChangeSerializer(serializers.ModelSerializer[Change]):
-    location = serializers.SerializerMethodField(help_text="The absolute path on the server.")
+    location = serializers.SerializerMethodField(
+        help_text="The path on the server, or in the git remote."
+    )
     action = serializers.ChoiceField(["create", "update", "delete"], source="file.action")
     content = serializers.CharField(source="file.content", allow_null=True)
     diff = serializers.CharField(source="file.diff")
@@ -19,7 +20,7 @@ class ChangeSerializer(serializers.ModelSerializer[Change]):
         fields = ["path", "location", "action", "content", "diff"]
 
     def get_location(self, change: Change) -> str:
-        return str(Path(change.proposal.project.folder, change.path))
+        return f"{change.proposal.project.location}/{change.path}"
 
 
 class ProposalSerializer(serializers.ModelSerializer[Proposal]):
@@ -44,6 +45,9 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
             "created_at",
             "decided_by",
             "decided_at",
+            "commit",
+            "branch",
+            "awaiting_merge",
         ]
 
 

@@ -80,10 +80,7 @@ class FolderWorkspace:
     def write(self, path: str, content: bytes | None) -> None:
         """Replace a file in one step, or delete it, and folders left empty, for None."""
         target = self.locate(path)
-        if content and len(content) > MAX_WORKSPACE_FILE_BYTES:
-            raise WorkspaceError(
-                f"{path} would be larger than {MAX_WORKSPACE_FILE_BYTES // MB} MB."
-            )
+        check_size(path, content)
         with _explained("write", path):
             if content is None:
                 target.unlink(missing_ok=True)
@@ -108,6 +105,11 @@ class FolderWorkspace:
 
     def stamp(self, path: str) -> str:
         return _stamp(self.locate(path))
+
+
+def check_size(path: str, content: bytes | None) -> None:
+    if content and len(content) > MAX_WORKSPACE_FILE_BYTES:
+        raise WorkspaceError(f"{path} would be larger than {MAX_WORKSPACE_FILE_BYTES // MB} MB.")
 
 
 def is_markdown(name: str) -> bool:

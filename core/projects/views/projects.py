@@ -60,7 +60,7 @@ def general_settings(request: ProjectRequest) -> HttpResponse:
 
 def _workspace_problem(project: Project) -> str:
     try:
-        project.workspace.check_writable(project.folder)
+        project.workspace.check_writable(project.folder or ".")
     except WorkspaceError as error:
         return str(error)
-    return ""
+    return project.clone.problem if project.git_url else ""

@@ -128,6 +128,6 @@ def test_setuplink_has_no_link_once_there_is_an_administrator(admin_user):
         manage("setuplink")
 
 
-def test_a_git_remote_is_refused_with_what_to_do(db):
-    with pytest.raises(CommandError, match="Clone the remote"):
-        call_command("addproject", "shop", "--git", "file:///srv/shop.git")
+def test_a_git_remote_that_is_not_there_is_refused(db, tmp_path):
+    with pytest.raises(CommandError, match="Cannot read the repository"):
+        call_command("addproject", "shop", "--git", f"file://{tmp_path}/shop.git")

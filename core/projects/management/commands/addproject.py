@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -13,11 +14,28 @@ class Command(SetupCommand):
         parser.add_argument("slug", help="The project's name in URLs and commands.")
         workspace = parser.add_mutually_exclusive_group(required=True)
         workspace.add_argument("--path", metavar="DIR", help="The workspace's folder.")
-        workspace.add_argument("--git", metavar="URL", help="Not available: use a clone's folder.")
+        workspace.add_argument(
+            "--git", metavar="URL", help="A git remote, or - to read its address from stdin."
+        )
+        parser.add_argument("--branch", default="", help="Default: the remote's default branch.")
+        parser.add_argument(
+            "--branch-per-proposal",
+            action="store_true",
+            help="Push each proposal to a branch of its own.",
+        )
         parser.add_argument("--name", default="", help="Its name in pages. Default: the slug.")
 
-    def handle(self, *, slug: str, path: str, name: str, **options: Any) -> str:
-        if options["git"]:
-            raise CommandError("A workspace must be a folder. Clone the remote, and use --path.")
-        project = add_project(slug=slug, folder=path, name=name)
-        return f"Added the project {project.slug}, with the workspace {project.folder}."
+    def handle(
+        self, *, slug: str, path: str | None, git: str | None, branch: str, **options: Any
+    ) -> str:
+        if not git and (branch or options["branch_per_proposal"]):
+            raise CommandError("--branch and --branch-per-proposal need --git.")
+        project = add_project(
+            slug=slug,
+            name=options["name"],
+            folder=path or "",
+            git_url=sys.stdin.readline().strip() if git == "-" else git or "",
+            git_branch=branch,
+            branch_per_proposal=options["branch_per_proposal"],
+        )
+        return f"Added the project {project.slug}, with the workspace {project.location}."

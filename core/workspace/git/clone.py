@@ -1,0 +1,135 @@
+"""This host's copy of a remote's branch. Its checkout holds only what the remote has."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from core.workspace.folder import FolderWorkspace
+from core.workspace.git.command import HEARTBEAT_SECONDS, TIMEOUT_SECONDS, Git, GitError
+from core.workspace.git.remote import Remote
+
+PROPOSAL_BRANCHES = "hardwon/"
+DOWNLOAD_SECONDS = 600
+# A reader who has a checkout to fall back on waits no longer for the lock, or for an answer.
+READER_PATIENCE_SECONDS = 5
+_TRACKED = "refs/remotes/origin/tracked"
+# Files are read and committed byte for byte, whatever the repository's own attributes say.
+_ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n"
+
+
+@dataclass(frozen=True)
+class Fetched:
+    head: str  # Empty while the remote has no commit on the branch.
+    branches: dict[str, str]  # Those of proposals, each with its commit.
+
+
+@dataclass(frozen=True)
+class Clone:
+    home: Path
+    remote: Remote
+    branch: str
+
+    @property
+    def files(self) -> FolderWorkspace:
+        return FolderWorkspace(self.home / "checkout")
+
+    @property
+    def fetched_at(self) -> float:
+        """When a fetch was last tried, or 0."""
+        try:
+            return (self.home / "last-fetch").stat().st_mtime
+        except FileNotFoundError:
+            return 0
+
+    @property
+    def problem(self) -> str:
+        """Why the last fetch failed."""
+        return (self.home / "last-fetch").read_text("utf-8") if self.fetched_at else ""
+
+    @property
+    def is_readable(self) -> bool:
+        return (self.home / "head").exists()
+
+    def catch_up(self, since: float) -> None:
+        """Fetch, unless that was tried after `since`. Raises only if there is nothing to read."""
+        if self.fetched_at <= since:
+            patience = READER_PATIENCE_SECONDS if self.is_readable else TIMEOUT_SECONDS
+            with suppress(GitError), self.locked(patience=patience) as git:
+                if self.fetched_at <= since:
+                    self.fetch(git, patience=patience)
+        if not self.is_readable:
+            raise GitError(self.problem or "The repository is still being cloned.")
+
+    @contextmanager
+    def locked(
+        self, heartbeat: Callable[[], None] = lambda: None, *, patience: float = TIMEOUT_SECONDS
+    ) -> Iterator[Git]:
+        """Git in the clone, for one thread of this host at a time."""
+        self.files.root.mkdir(parents=True, exist_ok=True)
+        lock, deadline = FileLock(self.home / "lock"), time.monotonic() + patience
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=HEARTBEAT_SECONDS)
+            except Timeout:
+                heartbeat()
+                if time.monotonic() > deadline:
+                    raise GitError("The clone is busy with a slow fetch or push.") from None
+        try:
+            yield Git(self.files.root, self.remote, heartbeat)
+        finally:
+            lock.release()
+
+    def fetch(self, git: Git, *, patience: float = TIMEOUT_SECONDS) -> Fetched:
+        started = time.time()
+        try:
+            self._prepare(git)
+            branches = git.branches(self.branch, f"{PROPOSAL_BRANCHES}*", timeout=patience)
+            head = self._download(git, branches.pop(self.branch, ""))
+        except GitError as error:
+            self._note_fetch(time.time(), problem=str(error))
+            raise
+        self._note_fetch(started)
+        return Fetched(head, branches)
+
+    def advance(self, git: Git, commit: str) -> None:
+        """Show a commit that the remote has just accepted on the branch."""
+        self._check_out(git, commit)
+        self._note_fetch(time.time())
+
+    def _prepare(self, git: Git) -> None:
+        own = self.files.root / ".git"
+        # Nobody else is in the clone, so these were left by a git that was killed.
+        for leftover in [*own.glob("*.lock"), *own.glob("refs/**/*.lock")]:
+            leftover.unlink()
+        if not self.is_readable:
+            git("init", "--quiet", "--template=")
+            (own / "info").mkdir(exist_ok=True)
+            (own / "info/attributes").write_text(_ATTRIBUTES)
+
+    def _download(self, git: Git, wanted: str) -> str:
+        shown = (self.home / "head").read_text() if self.is_readable else ""
+        if shown and not wanted:
+            raise GitError(f"The remote no longer has the branch {self.branch}.")
+        if wanted != shown:
+            refspec = f"+refs/heads/{self.branch}:{_TRACKED}"
+            git(
+                "fetch", "-q", "--no-tags", "--", self.remote.url, refspec, timeout=DOWNLOAD_SECONDS
+            )
+            wanted = git("rev-parse", _TRACKED)
+            self._check_out(git, wanted)
+        (self.home / "head").touch()
+        return wanted
+
+    def _check_out(self, git: Git, commit: str) -> None:
+        git("reset", "--quiet", "--hard", commit, timeout=DOWNLOAD_SECONDS)
+        (self.home / "head").write_text(commit)
+
+    def _note_fetch(self, moment: float, problem: str = "") -> None:
+        note = self.home / "last-fetch"
+        note.write_text(problem, "utf-8")
+        os.utime(note, (moment, moment))

@@ -1,0 +1,63 @@
+"""Making and finding commits. None of it touches the checkout."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from core.workspace.folder import FolderWorkspace, check_size
+from core.workspace.git.command import Git
+
+
+class Author(NamedTuple):
+    name: str
+    email: str
+
+
+def make_commit(
+    git: Git, *, parent: str, files: Mapping[str, bytes | None], author: Author, message: str
+) -> str:
+    """`parent` is what is checked out, if anything is. A content of None deletes the file."""
+    with tempfile.TemporaryDirectory() as scratch:
+        index = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
+        git("read-tree", parent or "--empty", env=index)
+        for path, content in files.items():
+            check_size(path, content)
+            target = _tracked_path(git, path)
+            if content is None:
+                git("update-index", "--force-remove", "--", target, env=index)
+            else:
+                mode = "100755" if os.access(git.folder / target, os.X_OK) else "100644"
+                blob = git("hash-object", "-w", "--stdin", stdin=content)
+                git("update-index", "--add", "--cacheinfo", mode, blob, target, env=index)
+        tree = git("write-tree", env=index)
+    credit = {"GIT_AUTHOR_NAME": author.name, "GIT_AUTHOR_EMAIL": author.email}
+    parents = ["-p", parent] if parent else []
+    return git("commit-tree", *parents, tree, stdin=message.encode(), env=credit)
+
+
+def push(git: Git, commit: str, branch: str) -> None:
+    git("push", "--quiet", "--", git.remote.url, f"{commit}:refs/heads/{branch}")
+
+
+def delete_branch(git: Git, branch: str) -> None:
+    git("push", "--quiet", "--delete", "--", git.remote.url, f"refs/heads/{branch}")
+
+
+def commit_saying(git: Git, text: str, *, among: str) -> str:
+    """The newest commit of a range whose message holds the text, or ""."""
+    return git("rev-list", "-1", "--fixed-strings", f"--grep={text}", among, "--")
+
+
+def ever_held(git: Git, path: str, content: bytes, *, among: str) -> bool:
+    """Whether a commit of the range gave the file this content, or took it away."""
+    blob = git("hash-object", "--stdin", stdin=content)
+    pathspec = f":(literal){_tracked_path(git, path)}"
+    return bool(git("log", "--format=%H", f"--find-object={blob}", among, "--", pathspec))
+
+
+def _tracked_path(git: Git, path: str) -> str:
+    """As in a folder, a write goes through symlinks, and may not leave the checkout."""
+    files = FolderWorkspace(git.folder)
+    return files.locate(path).relative_to(files.locate(".")).as_posix()
