@@ -9,6 +9,7 @@ hypothesis.settings.load_profile("seeded")
 
 pytest_plugins = [
     "tests.fixtures.cli",
+    "tests.fixtures.git",
     "tests.fixtures.learning",
     "tests.fixtures.node",
     "tests.fixtures.projects",
