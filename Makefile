@@ -37,6 +37,7 @@ ifdef DATA
 	-$(BIN)/python bench/capture_quality.py "$(DATA)/capture"
 	-$(IN_SCRATCH) $(BIN)/python bench/search_quality.py "$(DATA)/capture"
 	-$(IN_SCRATCH) $(BIN)/python bench/search_speed.py "$(DATA)/capture"
+	-$(IN_SCRATCH) $(BIN)/python bench/hook_speed.py "$(DATA)/capture"
 	-$(BIN)/python bench/grouping_quality.py "$(DATA)/errors"
 	-$(BIN)/python bench/consolidation_quality.py "$(DATA)/planning"
 endif
