@@ -34,10 +34,10 @@ class Client:
             transport=transport,
         )
 
-    def get(self, path: str, **query: Any) -> Json:
+    def get(self, path: str, /, **query: Any) -> Json:
         return self._send("GET", path, params=_given(query))
 
-    def post(self, path: str, **fields: Any) -> Json:
+    def post(self, path: str, /, **fields: Any) -> Json:
         return self._send("POST", path, json=_given(fields))
 
     def post_list(self, path: str, entries: list[Json]) -> Json:

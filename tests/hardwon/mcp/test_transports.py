@@ -1,0 +1,91 @@
+"""The SDK's own client against a real server."""
+
+import asyncio
+import os
+
+import httpx2
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.fixtures.server import HARDWON
+from tests.fixtures.worker import wait_until
+
+ERROR = "KeyError: 'sku' in import_prices"
+DRAFT = {
+    "title": "Price import fails on CSV files saved by Excel",
+    "problem": f"The import stops with `{ERROR}`.",
+    "root_cause": "A byte order mark joins the first header.",
+    "fix": "Open the file as `utf-8-sig` in `shop/prices.py:12`.",
+    "symptoms": [ERROR],
+}
+TOOLS = {
+    *("search", "recall", "read", "load_knowledge"),
+    *("propose_draft", "report_error", "report_action", "vote"),
+}
+
+
+async def answer(client, tool, *, is_error=False, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error == is_error, result.content
+    return result.content[0].text
+
+
+def test_an_agent_proposes_and_recalls_a_lesson_over_http(served):
+    (served.workspace / ".planning/knowledge").mkdir(parents=True)
+    (served.workspace / ".planning/knowledge/prices.md").write_text("# Prices\n\nIn cents.\n")
+
+    async def converse(token):
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60) as http,
+            Client(streamable_http_client(f"{served.server.url}/mcp", http_client=http)) as agent,
+        ):
+            assert {tool.name for tool in (await agent.list_tools()).tools} == TOOLS
+            assert served.url in await answer(agent, "propose_draft", **DRAFT)
+            path = publish(served)
+
+            # More calls at once than the pool has connections.
+            searches = [answer(agent, "search", query="Excel CSV") for _ in range(25)]
+            assert all(f"path: {path}" in found for found in await asyncio.gather(*searches))
+            assert "utf-8-sig" in await answer(agent, "recall", text=ERROR, conversation="c")
+            assert "byte order mark" in await answer(agent, "read", path=path)
+            assert "In cents." in await answer(agent, "load_knowledge", subsystem="prices")
+            assert "FORGIVEN" in await answer(agent, "report_error", message=ERROR)
+            assert "Recorded" in await answer(agent, "report_action", content="Renamed a file.")
+            assert "helped" in await answer(agent, "vote", path=path, helped=True)
+            blank = await answer(agent, "report_error", message=" ", is_error=True)
+            assert "message: " in blank
+
+            older = streamable_http_client(f"{served.server.url}/mcp", http_client=http)
+            async with Client(older, mode="legacy") as older_agent:
+                assert "- prices:" in await answer(older_agent, "load_knowledge")
+
+    asyncio.run(converse(served.add_token("contributor")))
+
+
+def test_a_viewer_reads_but_cannot_write_over_stdio(served):
+    (served.workspace / "MEMORY.md").write_text("## Café\n- Close the pool.\n")
+    settings = {
+        "HARDWON_URL": served.server.url,
+        "HARDWON_PROJECT": served.slug,
+        "HARDWON_TOKEN": served.add_token("viewer"),
+    }
+    command = StdioServerParameters(
+        command=HARDWON[0], args=[*HARDWON[1:], "mcp"], env={**os.environ, **settings}
+    )
+
+    async def converse():
+        async with Client(command) as agent:
+            assert {tool.name for tool in (await agent.list_tools()).tools} == TOOLS
+            assert "## Café" in await answer(agent, "read", path="MEMORY.md")
+            assert "No doc" in await answer(agent, "read", path="setup.py", is_error=True)
+            assert "contributor" in await answer(agent, "propose_draft", **DRAFT, is_error=True)
+
+    asyncio.run(converse())
+
+
+def publish(served):
+    (proposal,) = wait_until(lambda: served.api.get("proposals/").json()["results"], timeout=90)
+    assert proposal["status"] == "pending"
+    (change,) = served.approve(proposal, routing="DOC_ONLY")["changes"]
+    wait_until(lambda: served.api.get("search/?q=Excel").json()["results"], timeout=90)
+    return change["path"]
