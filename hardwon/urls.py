@@ -37,6 +37,7 @@ project_api = [
     path("", include("learning.scores.api")),
     path("", include("learning.solutions.api")),
     path("", include("hardwon.documents.api")),
+    path("", include("hardwon.impact.api")),
     path("llkb/", include("llkb.server.api.urls")),
 ]
 

@@ -13,6 +13,7 @@ from hardwon.dashboard.exports import TABLES, as_csv
 from hardwon.dashboard.filters import OFFERED_DAYS, Filters
 from hardwon.dashboard.headlines import headlines
 from hardwon.dashboard.links import Links
+from hardwon.dashboard.loop import loop_of
 from learning.learnings.models import Learning
 from learning.statistics.report import Statistics, statistics_of
 from llkb.pages.access import has_store
@@ -41,6 +42,7 @@ def index(request: ProjectRequest) -> HttpResponse:
         "headlines": headlines(stats, links),
         "chart": chart_rows(stats.timeline, links),
         "tables": TABLES,
+        "loop": loop_of(project),
         "has_llkb": has_store(project),
         **_lessons(stats, request.GET.get("page")),
     }

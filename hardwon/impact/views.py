@@ -7,12 +7,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.jobs.metering import configured_engine
 from core.jobs.models import Job
+from core.limits import MAX_HINT_LENGTH
 from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
-from hardwon.impact.prefill import capture_prefill
 from hardwon.impact.votes import vote
 from knowledge.capture.forms import CaptureForm
 from knowledge.library.links import doc_url
+from learning.solutions.evidence import evidence_text
 
 
 class VoteForm(forms.Form):
@@ -40,8 +41,9 @@ def cast_vote(request: ProjectRequest) -> HttpResponse:
 def capture_gap(request: ProjectRequest, pk: int) -> HttpResponse:
     """The capture form, begun with a learning's evidence."""
     learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+    hint = " ".join((learning.error_line or learning.title).split())[:MAX_HINT_LENGTH]
     context = {
-        "form": CaptureForm(initial=dict(capture_prefill(learning))),
+        "form": CaptureForm(initial={"text": evidence_text(learning), "hint": hint}),
         "learning": learning,
         "engine": configured_engine(),
         "offline": Job.OFFLINE,

@@ -8,6 +8,8 @@ from core.projects.access import Actor
 from core.projects.models import Access, Project
 from hardwon.impact.models import MAX_CONVERSATION_LENGTH, Vote
 
+UNKNOWN_PATH = "No doc has this path. Use one from search or recall."
+
 
 @dataclass(frozen=True)
 class Votes:
@@ -23,7 +25,7 @@ def vote(actor: Actor, *, path: str, helped: bool, conversation: str = "") -> Vo
     """Cast or change a vote. A person has one for each doc, and a token one per conversation."""
     actor.require(Access.CONTRIBUTOR)
     if not actor.project.entries.filter(path=path).exists():
-        raise ValidationError({"path": "No doc has this path. Use one from search or recall."})
+        raise ValidationError({"path": UNKNOWN_PATH})
     if len(conversation) > MAX_CONVERSATION_LENGTH:
         raise ValidationError({"conversation": f"At most {MAX_CONVERSATION_LENGTH} characters."})
     cast, _ = Vote.objects.update_or_create(
