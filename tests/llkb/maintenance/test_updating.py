@@ -3,6 +3,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -129,7 +130,10 @@ def signalled(step, number):
         f" time.sleep({0 if number == signal.SIGKILL else 60})"
     )
     arguments = ["llkb", "update-tests", "--tests-dir", "e2e", "--yes", step, command]
-    return subprocess.run([*HARDWON, *arguments], capture_output=True, timeout=50, check=False)
+    # A test run started in the background ignores Ctrl-C, and its children would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [*HARDWON, *arguments]
+    return subprocess.run(command, capture_output=True, timeout=50, check=False, preexec_fn=heed)
 
 
 @pytest.mark.parametrize(
