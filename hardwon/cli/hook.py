@@ -1,4 +1,5 @@
 import atexit
+import gc
 import os
 import sys
 import threading
@@ -23,13 +24,14 @@ def hook(event: str) -> None:
     worker = threading.Thread(target=_serve, args=(event, deadline), daemon=True)
     worker.start()
     worker.join(TOTAL_SECONDS)
-    atexit.register(_abandon, worker)
+    atexit.register(_exit_quickly, worker)
 
 
-def _abandon(worker: threading.Thread) -> None:
+def _exit_quickly(worker: threading.Thread) -> None:
     # An orderly exit would abort on a thread that is still reading stdin.
     if worker.is_alive():
         os._exit(0)
+    gc.freeze()  # The agent would wait for Python's last collection, which frees nothing of use.
 
 
 def _serve(event: str, deadline: float) -> None:
