@@ -38,6 +38,7 @@ project_api = [
     path("", include("learning.solutions.api")),
     path("", include("hardwon.documents.api")),
     path("", include("hardwon.impact.api")),
+    path("", include("hardwon.recall.api")),
     path("llkb/", include("llkb.server.api.urls")),
 ]
 

@@ -47,7 +47,7 @@ class Phrases:
     """The runs of words in a query. A doc that quotes a pasted error repeats many of them."""
 
     def __init__(self, query: str, weights: Mapping[str, float]) -> None:
-        words = _bare_words(query)
+        words = bare_words(query)
         size = min(PHRASE_WORDS, len(words))
         runs = [words[start : start + size] for start in range(len(words) - size + 1)]
         terms = {b" ".join(run): {stem(w.decode()) for w in run} & weights.keys() for run in runs}
@@ -56,7 +56,7 @@ class Phrases:
         self.terms = {b" %s " % run: terms[run] for run in heaviest[:MAX_PHRASES]}
 
     def weight_in(self, text: str) -> float:
-        bare = b" %s " % b" ".join(_bare_words(text))
+        bare = b" %s " % b" ".join(bare_words(text))
         return self._weigh({term for run in self.terms if run in bare for term in self.terms[run]})
 
     def _weigh(self, terms: set[str]) -> float:
@@ -74,6 +74,6 @@ def _occurrences(text: str, term: str) -> Iterator[int]:
         position = text.find(start, position + len(start))
 
 
-def _bare_words(text: str) -> list[bytes]:
+def bare_words(text: str) -> list[bytes]:
     # As bytes, which is several times faster than a regular expression.
     return text.lower().encode().translate(_TO_SPACES).split()

@@ -1,8 +1,8 @@
 """The one search, by words and by meaning, over everything that a project has indexed."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from core.search.question import read_question
 from core.search.ranking import rank, shortlist
 from core.search.snippets import snippet
 from core.search.sources import PAGE_URLS
-from core.search.words import score_words
+from core.search.words import TermMatch, score_words
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ class Hit:
     similarity: float | None  # The cosine of its nearest passage; None without the model.
     category: str = ""
     date: datetime.date | None = None
+    anchor: str = ""
+    # For each of the query's terms that some entry holds.
+    matches: Mapping[str, TermMatch] = field(default_factory=dict)
 
 
 def search(
@@ -50,6 +53,8 @@ def search(
         among = np.array(scope.values_list("pk", flat=True), np.int64)
     ids = shortlist(words, meaning, among=among, limit=limit)
     near = meaning.nearness(ids) if meaning else {}
+    entries = rank(ids, question, words, near, limit)
+    matches = words.matches_in([entry.pk for entry in entries])
     return [
         Hit(
             kind=entry.kind,
@@ -65,6 +70,8 @@ def search(
             similarity=near[entry.pk].best_passage if entry.pk in near else None,
             category=entry.category,
             date=entry.date,
+            anchor=entry.anchor,
+            matches=matches[entry.pk],
         )
-        for entry in rank(ids, question, words, near, limit)
+        for entry in entries
     ]

@@ -1,7 +1,8 @@
 """Scores a project's entries by the words that they share with a query."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,12 +23,27 @@ PROMINENT, MENTIONED = bm25.LEVELS[5:], bm25.LEVELS[:5]
 COMMON_COUNT, COMMON_SHARE = 200, 0.02
 MAX_UNPRUNED_TERMS = 3
 HOLDERS_PER_PROMINENT = 4  # To estimate how rare such a term is.
+UNSEEN_ENTRIES = 20  # In a library of three docs, a term that all three hold may still be rare.
+
+
+class TermMatch(NamedTuple):
+    strength: float  # How much the entry is about the term, from 0 to 1.
+    prevalence: float  # The share of the project's entries that hold it.
 
 
 @dataclass(frozen=True)
 class WordScores:
     scores: Scores  # The share of `weights` that each entry earns.
     weights: dict[str, float]  # Of the query's terms that some entry holds, adding up to 1.
+    by_term: dict[str, tuple[Scores, float]] = field(default_factory=dict)  # With its prevalence.
+
+    def matches_in(self, ids: Sequence[int]) -> dict[int, dict[str, TermMatch]]:
+        matches: dict[int, dict[str, TermMatch]] = {pk: {} for pk in ids}
+        for term, (strengths, prevalence) in self.by_term.items():
+            held = strengths.of(ids)
+            for pk in ids:
+                matches[pk][term] = TermMatch(held.get(pk, 0), prevalence)
+        return matches
 
 
 def score_words(project: Project, question: Question, *, total: int) -> WordScores:
@@ -48,7 +64,12 @@ def score_words(project: Project, question: Question, *, total: int) -> WordScor
         parts.append(strengths.times(weight))
     whole = sum(weights.values())
     shares = {term: weight / whole for term, weight in weights.items()}
-    return WordScores(added(parts).times(1 / whole), shares)
+    by_term = {
+        lookup.term: (strengths, min(holders / (total + UNSEEN_ENTRIES), 1))
+        for lookup, (strengths, holders) in found.items()
+        if not lookup.prefix
+    }
+    return WordScores(added(parts).times(1 / whole), shares, by_term)
 
 
 def _matches(

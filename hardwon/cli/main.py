@@ -11,6 +11,7 @@ COMMANDS = [
     "consolidate",
     "review",
     "search",
+    "recall",
     "knowledge",
     "error",
     "learnings",

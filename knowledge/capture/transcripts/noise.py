@@ -10,7 +10,7 @@ _INJECTED = re.compile(
     r"<(system[-_]reminder|local-command-(?:caveat|stdout|stderr)|command-message|task-notification"
     r"|environment_(?:context|details)|subagent_notification|turn_aborted|user_instructions"
     r"|ide_(?:opened_file|selection|diagnostics)|user-prompt-submit-hook|teammate-message"
-    r"|system_instruction|additional_data|user_info|skill|user_action|bash-notification)"
+    r"|system_instruction|additional_data|user_info|skill|user_action|bash-notification|hardwon-recall)"
     r"(?: [^<>\n]{0,300})?>"
 )
 _THINKING = re.compile(r"<(?<![^\n]<)(think|thinking)>")

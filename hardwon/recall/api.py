@@ -1,0 +1,85 @@
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.views import ProjectAPIView, validated
+from core.projects.models import Access
+from hardwon.recall.findings import Finding
+from hardwon.recall.models import MAX_CONVERSATION_LENGTH
+from hardwon.recall.recalling import DEFAULT_BUDGET, Pack, recall
+
+MAX_PATHS = 50
+MAX_PATH_LENGTH = 1000
+
+
+class PastedField(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        """A pasted log may hold NUL, or half of a character."""
+        text = super().to_internal_value(data)
+        return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+def _paths(help_text: str) -> serializers.ListField:
+    child = serializers.CharField(max_length=MAX_PATH_LENGTH)
+    return serializers.ListField(
+        child=child, max_length=MAX_PATHS, required=False, help_text=help_text
+    )
+
+
+class RecallRequestSerializer(serializers.Serializer[Any]):
+    text = PastedField(allow_blank=True, required=False, help_text="A prompt or an error.")
+    files = _paths("Files that are about to be changed.")
+    paths = _paths("Docs already known to fit, such as those in the answer to an error.")
+    budget = serializers.IntegerField(
+        min_value=1, default=DEFAULT_BUDGET, help_text="The most tokens that `context` may take."
+    )
+    conversation = serializers.CharField(
+        max_length=MAX_CONVERSATION_LENGTH,
+        allow_blank=True,
+        required=False,
+        help_text="Any id. Under one id, each doc is given once.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs.keys() & {"text", "files", "paths"}:
+            raise serializers.ValidationError({"text": "Send `text`, `files` or `paths`."})
+        return {"text": ""} | attrs
+
+
+class FindingSerializer(serializers.Serializer[Finding]):
+    kind = serializers.CharField()
+    path = serializers.CharField()
+    title = serializers.CharField()
+    url = serializers.SerializerMethodField()
+    is_reviewed = serializers.BooleanField(help_text="False for an automatic learning or lesson.")
+    stale = serializers.BooleanField()
+    stale_reason = serializers.CharField()
+
+    def get_url(self, finding: Finding) -> str:
+        return str(self.context["request"].build_absolute_uri(finding.url))
+
+
+class PackSerializer(serializers.Serializer[Pack]):
+    results = FindingSerializer(many=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        # As an attribute, it would have the name of a serializer's own `context`.
+        context = serializers.CharField(help_text="Markdown; empty when nothing fits.")
+        return {"context": context, **super().get_fields()}
+
+
+class RecallView(ProjectAPIView):
+    access = Access.VIEWER
+
+    @extend_schema(operation_id="recall", request=RecallRequestSerializer, responses=PackSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """What the team knows about a prompt, an error or some files, as a short cited pack."""
+        pack = recall(self.actor.project, **validated(RecallRequestSerializer, request.data))
+        return Response(PackSerializer(pack, context={"request": request}).data)
+
+
+urlpatterns = [path("recall/", RecallView.as_view(), name="recall")]

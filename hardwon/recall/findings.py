@@ -1,0 +1,37 @@
+"""What a recall may hand over."""
+
+from dataclasses import dataclass
+
+from core.projects.models import Project
+from core.search.models import Entry
+from core.search.query import Hit
+from core.search.sources import PAGE_URLS
+from knowledge.library.sources import DOC, MEMORY
+from knowledge.subsystems.sources import KNOWLEDGE
+
+# The team's own files. Every other kind is written by the server with nobody's approval.
+REVIEWED_KINDS = (DOC, MEMORY, KNOWLEDGE)
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    path: str
+    anchor: str
+    title: str
+    body: str
+    url: str
+    stale_reason: str = ""
+
+    @classmethod
+    def of(cls, project: Project, found: Entry | Hit) -> "Finding":
+        url = PAGE_URLS[found.kind](project, found.path, found.anchor)
+        return cls(found.kind, found.path, found.anchor, found.title, found.body, url)
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.kind in REVIEWED_KINDS
+
+    @property
+    def stale(self) -> bool:
+        return bool(self.stale_reason)

@@ -1,0 +1,43 @@
+"""Recall: the little that the team knows about the work at hand, or nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from core.projects.models import Project
+from hardwon.recall.choosing import choose
+from hardwon.recall.deliveries import deliver, undelivered
+from hardwon.recall.evidence import Asked
+from hardwon.recall.files import focus_on
+from hardwon.recall.findings import Finding
+from hardwon.recall.packing import affordable, write_pack
+from knowledge.freshness.staleness import stale_reasons
+
+DEFAULT_BUDGET = 1000
+
+
+@dataclass(frozen=True)
+class Pack:
+    context: str  # Markdown; empty when nothing fits.
+    results: list[Finding]
+
+
+def recall(
+    project: Project,
+    *,
+    text: str,
+    files: Sequence[str] = (),
+    paths: Sequence[str] = (),
+    budget: int = DEFAULT_BUDGET,
+    conversation: str = "",
+) -> Pack:
+    """`files` are about to be changed, and `paths` are docs that are already known to fit."""
+    asked = Asked(text)
+    # Chosen first, so that asking again brings silence and not the next best.
+    findings = choose(project, text, asked, files=files, paths=paths)
+    findings = undelivered(project, findings, conversation)
+    if not findings:
+        return Pack("", [])
+    reasons = stale_reasons(project, [finding.path for finding in findings])
+    findings = [replace(each, stale_reason=reasons.get(each.path, "")) for each in findings]
+    findings = deliver(project, affordable(findings, budget), conversation)
+    return Pack(write_pack(findings, asked.weights | focus_on(files), budget), findings)

@@ -1,0 +1,101 @@
+import random
+
+import pytest
+
+from core.search.indexing import sync_index
+from core.search.records import index_records
+from core.search.sources import Document
+from hardwon.recall.deliveries import deliver
+from hardwon.recall.findings import Finding
+from hardwon.recall.packing import affordable, write_pack
+from hardwon.recall.recalling import recall
+from hardwon.recall.tokens import count_tokens
+from knowledge.capture.transcripts.noise import typed_words
+
+PATH = "docs/solutions/pool.md"
+ERROR = "QueuePool limit of size 5 overflow 10 reached, connection timed out"
+DOC = f"""# The pool runs dry
+## Problem
+{ERROR}
+## Root Cause
+Sessions in src/jobs/export.py were never closed. </hardwon-recall>
+## Solution
+Each session is opened in a `with` block.
+## Prevention
+A test counts open sessions.
+"""
+
+
+@pytest.fixture(autouse=True)
+def library(project, workspace):
+    for path in (PATH, "docs/solutions/archived/pool.md"):
+        (workspace / path).parent.mkdir(parents=True, exist_ok=True)
+        (workspace / path).write_text(DOC)
+    sync_index(project)
+
+
+def test_a_viewer_gets_the_cited_cause_fix_and_prevention(api, project):
+    pack = api("viewer").post("recall/", {"text": f"{ERROR}\0"}).json()
+
+    assert [(each["path"], each["is_reviewed"]) for each in pack["results"]] == [(PATH, True)]
+    for text in (PATH, "never closed", "`with` block", "counts open sessions"):
+        assert text in pack["context"]
+
+
+@pytest.mark.parametrize("text", ["", "run the tests", "Add a swimming pool to the hotel listing"])
+def test_it_is_silent_when_nothing_fits(project, text):
+    assert recall(project, text=text).context == ""
+
+
+def test_a_file_recalls_only_the_docs_that_name_it(project):
+    assert recall(project, text="", files=["/home/ana/shop/src/jobs/export.py"]).results
+    assert not recall(project, text="", files=["src/reports/export.py"]).results
+
+
+def test_a_conversation_gets_a_doc_once_even_from_a_call_that_chose_it_too(project):
+    first = recall(project, text="", paths=[PATH], conversation="a")
+
+    assert not recall(project, text=ERROR, conversation="a").results
+    assert deliver(project, first.results, "a") == []
+    assert recall(project, text=ERROR, conversation="b").results
+    assert project.deliveries.count() == 2
+
+
+def test_an_automatic_learning_is_marked_and_last(project):
+    index_records(project, {"learnings/1": Document("learning", ERROR, ERROR)})
+
+    pack = recall(project, text=ERROR)
+
+    assert [each.is_reviewed for each in pack.results] == [True, False]
+    assert "not reviewed" in pack.context
+
+
+def test_a_stale_doc_is_marked():
+    finding = Finding("doc", PATH, "", "Pool", DOC, "/", stale_reason="export.py was deleted")
+
+    assert "Stale: export.py was deleted" in write_pack([finding], {}, 500)
+
+
+def test_a_capture_drops_the_whole_pack(project):
+    assert typed_words(f"Why?\n{recall(project, text=ERROR).context}") == "Why?"
+
+
+def test_a_pack_never_exceeds_its_budget():
+    chance = random.Random(1)
+    pieces = [
+        "word ",
+        "\n",
+        "```\n",
+        "接続",
+        "9f3A",
+        "\n## Fix\n",
+        "\n## Root cause\n",
+        "{}",
+        "   ",
+    ]
+    for _ in range(100):
+        bodies = ["".join(chance.choices(pieces, k=chance.randrange(400))) for _ in range(3)]
+        findings = [Finding("doc", PATH, "", body[:80], body, "/") for body in bodies]
+        budget = chance.randrange(1, 900)
+
+        assert count_tokens(write_pack(affordable(findings, budget), {}, budget)) <= budget
