@@ -12,10 +12,10 @@ from knowledge.library.sources import DOC, MEMORY
 from learning.errors.models import Variant
 from learning.errors.reports import make_report
 from learning.solutions.links import docs_of
+from learning.solutions.quoting import is_archived
 
 HITS_WEIGHED = 8
 MAX_FINDINGS = 3
-ARCHIVES = frozenset({"archive", "archived"})
 RUNNER_UP = 0.9  # Of the best hit's evidence. Beside a sure answer, a fair one is noise.
 
 
@@ -30,14 +30,11 @@ def choose(
         *_fitting_hits(project, asked),
         *entries_naming(project, files),
     ]
-    findings = _distinct(Finding.of(project, each) for each in found if not _is_archived(each.path))
+    current = (each for each in found if not is_archived(each.path, each.body))
+    findings = _distinct(Finding.of(project, each) for each in current)
     reviewed = [finding for finding in findings if finding.is_reviewed]
     automatic = [finding for finding in findings if not finding.is_reviewed]
     return [*reviewed, *automatic[:1]][:MAX_FINDINGS]
-
-
-def _is_archived(path: str) -> bool:
-    return not ARCHIVES.isdisjoint(PurePosixPath(path.lower()).parent.parts)
 
 
 def _linked_to_error(project: Project, text: str) -> list[str]:

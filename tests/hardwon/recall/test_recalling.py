@@ -35,7 +35,9 @@ def library(project, workspace):
 
 
 def test_a_viewer_gets_the_cited_cause_fix_and_prevention(api, project):
-    pack = api("viewer").post("recall/", {"text": f"{ERROR}\0"}).json()
+    url = f"/api/v1/projects/{project.slug}/recall/"
+
+    pack = api("viewer").post(url, {"text": f"{ERROR}\0"}, format="json").json()
 
     assert [(each["path"], each["is_reviewed"]) for each in pack["results"]] == [(PATH, True)]
     for text in (PATH, "never closed", "`with` block", "counts open sessions"):
