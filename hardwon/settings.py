@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "learning.memory",
     "learning.sentry",
     "learning.teaching",
+    "learning.solutions",
     "llkb.server",
     "llkb.pages",
     "hardwon",

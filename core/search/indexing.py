@@ -10,6 +10,7 @@ from core.projects.models import Project
 from core.queue import wake
 from core.search.entries import Analysed, analyse, replace_entries
 from core.search.models import IndexedFile
+from core.search.signals import files_indexed
 from core.search.sources import SOURCES, SourceFile
 from core.workspace.folder import WorkspaceError
 
@@ -44,6 +45,7 @@ def sync_index(project: Project, *, only: Collection[str] | None = None) -> None
         _store(project, [_read(project, file) for file in batch])
     for gone in _batches([path for path in paths if path in known and path not in files]):
         _forget(project, gone, known)
+    files_indexed.send_robust(IndexedFile, project=project, only=only)
 
 
 def queue_indexing(project: Project) -> None:

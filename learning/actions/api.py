@@ -16,6 +16,7 @@ from learning.actions.serializers import (
     RewardSerializer,
 )
 from learning.errors.rate import admit
+from learning.solutions.answers import add_docs
 
 
 class ActionsView(ProjectAPIView):
@@ -31,8 +32,9 @@ class ActionsView(ProjectAPIView):
         given = {name: value for name, value in sent.items() if value}
         action = record_action(actor.project, **given)
         bonuses = action.applications.select_related("entry", "learning").order_by("pk")
-        answer = RewardSerializer({"id": action.pk, "bonuses": bonuses})
-        return Response(answer.data, status.HTTP_201_CREATED)
+        answer = RewardSerializer({"id": action.pk, "bonuses": bonuses}).data
+        add_docs(request, actor.project, [bonus["learning"] for bonus in answer["bonuses"]])
+        return Response(answer, status.HTTP_201_CREATED)
 
 
 class AdviceView(ProjectAPIView):
@@ -43,7 +45,9 @@ class AdviceView(ProjectAPIView):
         """The lessons that bear on what is about to be done, best first. Nothing is stored."""
         plan = validated(PlanSerializer, request.data)
         results = advise(self.actor.project, context=plan["context"], role=plan.get("role") or "")
-        return Response(AdviceListSerializer({"results": results, "next": None}).data)
+        answer = AdviceListSerializer({"results": results, "next": None}).data
+        add_docs(request, self.actor.project, [each["learning"] for each in answer["results"]])
+        return Response(answer)
 
 
 urlpatterns = [

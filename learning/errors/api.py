@@ -18,6 +18,7 @@ from learning.errors.ingest import record_errors
 from learning.errors.rate import admit
 from learning.errors.reports import make_report
 from learning.errors.serializers import AnswerSerializer, ReportSerializer
+from learning.solutions.answers import add_docs
 
 # They hold no state, and making one costs more than using it.
 _REPORT, _ANSWER = ReportSerializer(), AnswerSerializer()
@@ -50,6 +51,7 @@ class ErrorsView(ProjectAPIView):
             sent = _batch(request.data) if is_batch else [_REPORT.run_validation(request.data)]
         reports = [make_report(**{k: v for k, v in each.items() if v}) for each in sent]
         answers = [*map(_ANSWER.to_representation, record_errors(actor.project, reports))]
+        add_docs(request, actor.project, [answer["learning"] for answer in answers])
         return Response(answers if is_batch else answers[0], status.HTTP_201_CREATED)
 
 

@@ -9,6 +9,7 @@ from learning.diagnosis.diagnose import diagnose
 from learning.errors.models import Variant
 from learning.errors.reports import Report
 from learning.learnings.models import Learning, Relation
+from learning.learnings.signals import variants_added
 from learning.learnings.writing import create_learnings
 from learning.scores.models import ScoringRules
 from learning.signatures import signing
@@ -32,7 +33,9 @@ def variants_for(project: Project, reports: Sequence[Report]) -> dict[str, Varia
         if report.signature.digest not in variants:
             unseen.setdefault(report.signature.digest, report)
     if unseen:
-        variants |= {variant.digest: variant for variant in _add(project, [*unseen.values()])}
+        added = _add(project, [*unseen.values()])
+        variants_added.send(Variant, project=project, variants=added)
+        variants |= {variant.digest: variant for variant in added}
     return variants
 
 

@@ -23,6 +23,7 @@ from learning.learnings.models import Learning
 from learning.learnings.serializers import LearningDetailSerializer, LearningSerializer
 from learning.learnings.splitting import split_learning
 from learning.listing import ListingView
+from learning.solutions.answers import add_docs
 
 
 class LearningEditSerializer(serializers.Serializer[Any]):
@@ -54,7 +55,9 @@ class LearningsView(ListingView):
     @extend_schema(parameters=listing.parameters(), responses=LearningSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """`role` gives those learned by it or adapted for it; the dates are of the learning."""
-        return self.answer()
+        response = self.answer()
+        add_docs(request, self.actor.project, response.data["results"])
+        return response
 
 
 class OneLearningView(ProjectAPIView):
@@ -65,7 +68,9 @@ class OneLearningView(ProjectAPIView):
         return get_object_or_404(self.actor.project.learnings, pk=pk)
 
     def show(self, learning: Learning, code: int = status.HTTP_200_OK) -> Response:
-        return Response(self.get_serializer(learning).data, code)
+        answer = self.get_serializer(learning).data
+        add_docs(self.request, self.actor.project, [answer])
+        return Response(answer, code)
 
 
 class LearningView(OneLearningView):

@@ -34,6 +34,7 @@ class LearningSerializer(serializers.ModelSerializer[Learning]):
     patterns = serializers.DictField(child=serializers.CharField())
     confidence = serializers.FloatField(help_text="Of its patterns. It grows as they recur.")
     url = PageURLField()
+    docs = DocSerializer(many=True, default=list)
 
     class Meta:
         model = Learning
@@ -41,7 +42,7 @@ class LearningSerializer(serializers.ModelSerializer[Learning]):
             *("id", "name", "kind", "status", "is_expected", "title", "category", "url"),
             *("error_type", "error_line", "root_cause", "prevention", "patterns", "confidence"),
             *("role", "roles", "is_role_specific", "engine", "edited_by"),
-            *("occurrences", "repeats", "learned_at", "last_seen_at"),
+            *("occurrences", "repeats", "learned_at", "last_seen_at", "docs"),
         ]
 
 

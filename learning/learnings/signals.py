@@ -8,3 +8,7 @@ learnings_written = Signal()
 errors_counted = Signal()
 # project, survivor, merged: what pointed at `merged` now belongs to `survivor`.
 learnings_merged = Signal()
+# project, old, new: some of the wordings of `old` have become `new`.
+learning_split = Signal()
+# project, variants: wordings that the project had not seen.
+variants_added = Signal()

@@ -13,6 +13,7 @@ from learning.errors.models import ErrorEvent, Variant, Verdict
 from learning.errors.recounting import add_to_trends, recount
 from learning.learnings.corrections import begin_correction
 from learning.learnings.models import Learning, Relation
+from learning.learnings.signals import learning_split
 from learning.learnings.writing import create_learnings, update_learning
 from learning.scores.ledger import waive_penalties
 from learning.signatures.signing import sign
@@ -45,6 +46,7 @@ def split_learning(learning: Learning, *, variants: Collection[int], actor: Acto
         _forgive_first(part, actor)
         update_learning(part, **recount(part))
         add_to_trends(part)
+    learning_split.send(Learning, project=actor.project, old=learning, new=new)
     return new
 
 

@@ -8,6 +8,7 @@ from learning.errors.grouping import SIGNED_FIELDS
 from learning.errors.models import Variant
 from learning.errors.reports import make_report
 from learning.learnings.models import Learning, Relation
+from learning.learnings.signals import variants_added
 from learning.memory.exporting import MAX_SAMPLES
 from learning.memory.graph import Json
 from learning.memory.observations import Reading
@@ -57,6 +58,7 @@ def save_variants(
                 owners[variant.digest] = ids[name]
                 fresh.append(variant)
     Variant.objects.bulk_create(fresh)
+    variants_added.send(Variant, project=project, variants=fresh)
     Relation.objects.bulk_create(relations, ignore_conflicts=True)
 
 

@@ -13,6 +13,7 @@ from learning.learnings.filters import LearningFilter
 from learning.learnings.merging import UNMERGEABLE
 from learning.learnings.relations import links_of
 from learning.scores.ledger import role_names, standing_penalties
+from learning.solutions.links import doc_links_of
 
 TABS = {
     "active": "Active",
@@ -50,6 +51,7 @@ def learning_detail(request: ProjectRequest, pk: int) -> HttpResponse:
     context = {
         "learning": learning,
         "links": links_of(learning),
+        "doc_links": doc_links_of(learning),
         "effectiveness": effectiveness_of([pk], timezone.now())[pk],
         "events": learning.events.prefetch_related("variant", "ledger").order_by(
             "-occurred_at", "-pk"

@@ -1,0 +1,5 @@
+from django.dispatch import Signal
+
+# project, only: the entries at these paths, or at all if None, are now those of their files.
+# Sent outside any transaction and after every sync, so that a receiver that failed can catch up.
+files_indexed = Signal()
