@@ -14,9 +14,9 @@ LONGEST_WAIT_SECONDS = 30
 
 @shared_task
 def sweep_chores() -> None:
-    if _is_flooded() and cache.get("chores ran"):
+    if _is_flooded() and cache.get("chores-ran"):
         return
-    cache.set("chores ran", True, LONGEST_WAIT_SECONDS)
+    cache.set("chores-ran", True, LONGEST_WAIT_SECONDS)
     for name in kinds_due():
         work_on_chores.delay(name)
 
@@ -30,6 +30,6 @@ def work_on_chores(name: str) -> None:
 
 def _is_flooded() -> bool:
     newest = ErrorEvent.objects.values_list("pk", flat=True).last() or 0
-    before: int = cache.get("newest error", newest)
-    cache.set("newest error", newest)
+    before: int = cache.get("newest-error", newest)
+    cache.set("newest-error", newest)
     return newest - before > FLOOD_EVENTS

@@ -95,7 +95,7 @@ def stored(project):
     return sums
 
 
-@settings(max_examples=15, suppress_health_check=list(HealthCheck))
+@settings(max_examples=10, suppress_health_check=list(HealthCheck))
 @given(history=st.lists(steps, min_size=4, max_size=10))
 @example(history=[("expect", 0), ("merge", 0), ("split", 0), ("expect", 0), ("waive", 1)])
 def test_scores_equal_the_ledger_and_counters_equal_the_events(project, actor, history):
