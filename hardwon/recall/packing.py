@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from hardwon.recall.excerpts import Part, parts_of
 from hardwon.recall.findings import Finding
@@ -82,10 +83,12 @@ def _shared(budget: int, needs: Sequence[int], importances: Sequence[int]) -> li
     return shares
 
 
+@lru_cache(maxsize=32)  # A pack asks several times for each of its parts.
 def _need(part: Part) -> int:
     return count_tokens(_quoted(part)) + 1
 
 
+@lru_cache(maxsize=32)
 def _quoted(part: Part) -> str:
     """As a quotation, no line can pass for the pack's own, and a cut code block ends with it."""
     lines = filter(str.strip, _inert(shortened(part.text, MAX_PART_TOKENS)).splitlines())
