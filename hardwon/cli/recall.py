@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import click
@@ -30,7 +31,7 @@ def recall(
         raise click.UsageError("Give a TEXT or a --file.")
     text = " ".join(words)
     if text == "-":
-        text = click.get_binary_stream("stdin").read().decode(errors="replace")
+        text = sys.stdin.buffer.read().decode(errors="replace")
     pack = Client(current_connection()).post(
         "recall/",
         text=text,

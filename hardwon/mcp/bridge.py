@@ -29,7 +29,7 @@ class InProcess(httpx.WSGITransport):
 
 class Bridge:
     def __init__(self) -> None:
-        self._django = InProcess(WSGIHandler())  # type: ignore[arg-type]
+        self._django = InProcess(WSGIHandler())
         self._app = build_server(self._connect).streamable_http_app(
             stateless_http=True,
             json_response=True,

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from core.projects.models import Project
+from core.search.models import Entry
 from core.search.query import Hit, search
 from hardwon.recall.evidence import Asked
 from hardwon.recall.files import entries_naming
@@ -25,7 +26,7 @@ def choose(
     """The surest first, and at most one automatic learning, which comes last."""
     known = [*paths, *_linked_to_error(project, text)]
     docs = {each.path: each for each in project.entries.filter(path__in=known) if each.kind == DOC}
-    found = [
+    found: list[Entry | Hit] = [
         *(docs[path] for path in known if path in docs),
         *_fitting_hits(project, asked),
         *entries_naming(project, files),

@@ -63,7 +63,7 @@ def _save_file(project: Project, path: str, text: str, before: str) -> None:
 def _save_receipts(project: Project, event_ids: set[str]) -> None:
     """What was learned on files must not count again if it is then sent here."""
     receipts = [
-        Receipt(project=project, event_id=storable(id), answer={"outcome": "repeated"})
+        Receipt(project=project, event_id=storable(id), answer={"outcome": "repeated"})  # type: ignore[misc]
         for id in event_ids
         if len(id) <= LABEL_LENGTH  # No event with a longer one is taken.
     ]
