@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from django.contrib.auth import get_user_model
 from django.utils.text import slugify
 
+from core.errors import Conflict
 from core.review.changes import FileChange
 from core.review.journal import planned_writes, store_journal
 from core.review.lease import Lease
@@ -62,6 +63,11 @@ class _Push:
         """Delete the proposal's branch, unless it turns out to be merged."""
         proposal = self.proposal
         if proposal.branch in remote.branches and not is_merged(proposal, self.git, remote.head):
+            if remote.branches[proposal.branch] != proposal.commit:
+                raise Conflict(
+                    f"Someone has pushed to {proposal.branch}, and an undo would delete their "
+                    "work. Merge or delete that branch first."
+                )
             delete_branch(self.git, proposal.branch)
             remote = self._fetch()  # It may have been merged at the last moment.
         if is_merged(proposal, self.git, remote.head):

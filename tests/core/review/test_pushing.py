@@ -192,6 +192,17 @@ def test_an_undo_before_the_merge_deletes_the_branch(on_branch, actor, origin):
     assert origin.branches() == ["trunk"]
 
 
+def test_an_undo_spares_a_branch_that_someone_has_pushed_to(on_branch, project, actor, origin):
+    origin.commit({"theirs.md": b"Their work\n"})
+    origin.git("branch", "--force", on_branch.branch, "trunk")
+
+    with pytest.raises(Conflict, match="Someone has pushed"):
+        undo_proposal(on_branch, actor=actor("reviewer"))
+
+    assert on_branch.branch in origin.branches()
+    assert project.proposals.get().status == "published"
+
+
 def test_an_undo_after_the_merge_awaits_a_merge_of_its_own(on_branch, project, actor, origin):
     origin.squash(on_branch.branch)
 
