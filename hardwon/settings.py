@@ -224,7 +224,11 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    # A refused request is the client's business, and Django would log it with a traceback.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        # A refused request is the client's business, and Django would log it with a traceback.
+        "django.request": {"level": "ERROR"},
+        # It would log each address that it calls, and a webhook's address is a secret.
+        "httpx": {"level": "WARNING"},
+    },
     "root": {"handlers": ["stderr"], "level": env.str("HARDWON_LOG_LEVEL", "WARNING").upper()},
 }

@@ -43,6 +43,8 @@ def _send(message: Message) -> None:
 def _mail(message: Message, addresses: list[str]) -> None:
     if not settings.SENDS_EMAIL:
         raise Undelivered("The server has no HARDWON_EMAIL_URL.")
+    if not addresses:
+        raise Undelivered("The e-mail addresses have been removed.")
     try:
         EmailMessage(message.subject, message.text, to=addresses).send()
     except OSError as error:

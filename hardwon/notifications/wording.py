@@ -3,8 +3,9 @@
 import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from textwrap import shorten
 from typing import NamedTuple
+
+from django.utils.text import Truncator
 
 MAX_LISTED = 15
 MAX_TITLE_LENGTH = 150
@@ -50,7 +51,7 @@ def _listing(news: Sequence[News], bullet: Callable[[Item], str]) -> str:
 
 
 def _line(text: str) -> str:
-    return shorten(text, MAX_TITLE_LENGTH, placeholder="…")
+    return Truncator(" ".join(text.split())).chars(MAX_TITLE_LENGTH)
 
 
 def _escaped(text: str) -> str:

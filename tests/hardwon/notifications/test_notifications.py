@@ -81,6 +81,27 @@ def test_a_webhook_is_tried_again_and_titles_stay_text(project, propose, sweep, 
     assert project.messages.get().sent_at
 
 
+def test_a_webhooks_address_is_in_no_log(project, propose, sweep, webhook, caplog):
+    caplog.set_level("DEBUG")
+    Subscription.objects.create(project=project, webhook=webhook.url)
+    webhook.statuses = [200]
+    propose("Stale lock")
+
+    sweep()
+
+    assert webhook.texts
+    assert "s3cret" not in caplog.text
+
+
+def test_a_long_title_without_spaces_is_cut_and_not_dropped(project, propose):
+    Subscription.objects.create(project=project, addresses=["team@example.com"])
+    propose("接続" * 80)
+
+    queue_digest(project, MORNING)
+
+    assert "接続" * 70 in project.messages.get().text
+
+
 def test_only_the_servers_administrator_sets_a_webhook_which_is_never_shown(
     signed_in, django_user_model
 ):
