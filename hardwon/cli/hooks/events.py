@@ -14,7 +14,6 @@ from hardwon.cli.connection import Connection, captures_automatically, current_c
 from hardwon.cli.hooks.failures import reportable_error
 from hardwon.cli.hooks.outbox import Outbox
 from hardwon.cli.hooks.server import Server
-from hardwon.cli.hooks.spool import Spool
 from hardwon.cli.output import Failure, Json, show
 
 MAX_PAYLOAD_BYTES = 10 * MB
@@ -45,7 +44,7 @@ def serve(event: str, stdin: BinaryIO, *, deadline: float) -> None:
     payload = json.loads(stdin.read(MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace"))
     connection = current_connection(Path(_text(payload, "cwd")).absolute())
     with Server(connection, deadline=deadline) as server:
-        outbox = Outbox(server, Spool.of(connection))
+        outbox = Outbox(server, connection)
         if context := HANDLERS[event](Call(payload, connection, server, outbox)):
             output = {"hookEventName": event, "additionalContext": context[:MAX_CONTEXT_LENGTH]}
             show(json.dumps({"hookSpecificOutput": output}))

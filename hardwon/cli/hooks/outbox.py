@@ -2,17 +2,20 @@
 
 import json
 import re
+from http import HTTPStatus
 from pathlib import Path
 
 from core.limits import MAX_TRANSCRIPT_BYTES
+from hardwon.cli.connection import Connection, captures_automatically
 from hardwon.cli.hooks.server import NO_REPLY, Reply, Server
 from hardwon.cli.hooks.spool import REFUSED, WAITING, Spool
 from hardwon.cli.output import Json
 
 # With less time than this, a request would only be cut off.
 MIN_SECONDS_TO_SEND = 0.15
-# A transcript too large for the line would otherwise slow every later hook.
-MAX_CUT_OFF_UPLOADS = 5
+# A transcript too large for the line, or an event that the server fails on, would otherwise
+# slow every later hook.
+MAX_FAILURES = 5
 
 # The agent's call that sent its own draft. Inside any text, these quotes would be escaped.
 OWN_DRAFT = re.compile(
@@ -21,9 +24,10 @@ OWN_DRAFT = re.compile(
 
 
 class Outbox:
-    def __init__(self, server: Server, spool: Spool) -> None:
+    def __init__(self, server: Server, connection: Connection) -> None:
         self.server = server
-        self.spool = spool
+        self.connection = connection
+        self.spool = Spool.of(connection)
 
     def send_error(self, report: Json) -> Json:
         """The server's answer, or an empty one if the report had to be kept."""
@@ -39,7 +43,7 @@ class Outbox:
 
     def add_transcript(self, path: Path, *, conversation: str) -> None:
         # Only its path is kept, so the spool holds no second copy of its secrets.
-        self.spool.add({"transcript": str(path), "conversation": conversation, "cut_off": 0})
+        self.spool.add({"transcript": str(path), "conversation": conversation})
 
     def send_waiting(self) -> None:
         if not self._can_send():
@@ -64,16 +68,18 @@ class Outbox:
         reply = self.server.post("errors/", event["error"]) if is_error else self._upload(event)
         if reply is None or reply.is_accepted:
             path.unlink(missing_ok=True)
-        elif reply == NO_REPLY and was_up and not is_error:
+        elif was_up and _is_own_fault(reply, is_upload=not is_error):
             # To the back of the queue, where it holds up nothing else.
-            event["cut_off"] += 1
-            self.spool.add(event, WAITING if event["cut_off"] < MAX_CUT_OFF_UPLOADS else REFUSED)
+            event["failures"] = event.get("failures", 0) + 1
+            self.spool.add(event, WAITING if event["failures"] < MAX_FAILURES else REFUSED)
             path.unlink(missing_ok=True)
         else:
             self.spool.release(path, REFUSED if reply.is_refused else WAITING)
 
     def _upload(self, event: Json) -> Reply | None:
-        """None if there is nothing to capture."""
+        """None if there is nothing to capture, or the user has opted out since."""
+        if not captures_automatically(self.connection):
+            return None
         path = Path(event["transcript"])
         if path.stat().st_size > MAX_TRANSCRIPT_BYTES:
             raise ValueError(f"{path} is too large to capture.")
@@ -83,3 +89,8 @@ class Outbox:
         return self.server.upload(
             "captures/", transcript=transcript, name=path.name, conversation=event["conversation"]
         )
+
+
+def _is_own_fault(reply: Reply, *, is_upload: bool) -> bool:
+    """Whether this event is to blame, given that the server has just answered another."""
+    return reply.status == HTTPStatus.INTERNAL_SERVER_ERROR or (is_upload and reply == NO_REPLY)

@@ -13,7 +13,10 @@ from hardwon.cli.hooks.spool import Spool
 
 
 class Stub(ThreadingHTTPServer):
-    """Answers each route with `answers[route]`, and records what it was sent."""
+    """Answers each route with `answers[route]`, and records what it was sent.
+
+    It fails on a request that holds the word "poison".
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -31,7 +34,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         stub, route = self.server, self.path.split("/")[-2]
         stub.requests.append((route, self.rfile.read(int(self.headers["Content-Length"] or 0))))
-        self.send_response(stub.status)
+        self.send_response(500 if b"poison" in stub.requests[-1][1] else stub.status)
         self.end_headers()
         with suppress(OSError):
             while stub.trickles and not stub.closing.wait(0.05):

@@ -106,6 +106,17 @@ def test_a_refused_or_damaged_event_is_set_aside(fire, stub, spool, down):
     assert (len(stub.sent("errors")), len(spool.files(REFUSED))) == (1, 2)
 
 
+def test_an_event_that_the_server_fails_on_holds_up_no_other(fire, stub, spool):
+    spool.add({"error": {"message": "poison"}})
+    spool.add({"error": {"message": "sound"}})
+
+    for _ in range(5):
+        fire(PROMPT, prompt="Go on")
+
+    assert stub.sent("errors").count({"message": "sound"}) == 1
+    assert (len(spool.files(WAITING)), len(spool.files(REFUSED))) == (0, 1)
+
+
 def test_the_spool_keeps_the_newest(spool, monkeypatch):
     monkeypatch.setattr(spooling, "MAX_EVENTS", 2)
     for number in range(4):
@@ -156,6 +167,18 @@ def test_a_conversation_is_sent_only_after_opting_in(fire, hardwon, stub, checko
     (upload,) = stub.sent("captures")
     assert b'name="conversation"\r\n\r\nabc123\r\n' in upload
     assert b'{"type": "user"}' in upload
+
+
+def test_opting_out_drops_a_conversation_that_waits(fire, hardwon, stub, spool, checkout, down):
+    (checkout / "abc123.jsonl").write_text('{"type": "user"}')
+    hardwon("init", "--capture")
+    with down():
+        fire("SessionEnd", reason="other")
+
+    hardwon("init", "--no-capture")
+    fire(PROMPT, prompt="Go on")
+
+    assert (stub.sent("captures"), spool.files(WAITING)) == ([], [])
 
 
 def test_a_conversation_that_sent_its_own_draft_is_not_sent(fire, hardwon, stub, checkout):
