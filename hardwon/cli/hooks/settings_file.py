@@ -37,8 +37,8 @@ class SettingsFile:
         return value
 
     def content(self) -> bytes | None:
-        """None once nothing is left in it."""
-        if not self.settings:
+        """None once nothing is left in it. Deleting a link would leave its target as it is."""
+        if not self.settings and not self.path.is_symlink():
             return None
         indent = found[1].decode() if (found := INDENT.search(self._saved)) else "  "
         text = json.dumps(self.settings, indent=indent, ensure_ascii=False)

@@ -1,5 +1,6 @@
 """What Hardwon adds to a repository for Claude Code. All of it is fit to commit."""
 
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -51,7 +52,7 @@ def plan_setup(root: Path) -> Plan:
     servers.set_section("mcpServers", known)
 
     _add_changed(plan, settings, servers)
-    if not (root / COMMAND).exists():
+    if not os.path.lexists(root / COMMAND):  # A broken link could lead anywhere.
         plan.contents[COMMAND] = COMMAND_SOURCE.read_bytes()
     elif not _is_our_command(root / COMMAND):
         plan.notes.append(f"Kept your own {COMMAND}. To get Hardwon's, delete it and run init.")

@@ -77,3 +77,21 @@ def test_no_agent_only_connects(hardwon, stub, checkout):
 
     assert hardwon("init", "--no-agent").exit_code == 0
     assert files(checkout) == before
+
+
+def test_removal_empties_a_linked_file_and_keeps_the_link(hardwon, stub, checkout, tmp_path):
+    write(tmp_path / "servers.json", b"{}\n")
+    (checkout / SERVERS).symlink_to(tmp_path / "servers.json")
+    hardwon("init")
+
+    hardwon("init", "--remove")
+
+    assert (checkout / SERVERS).read_bytes() == b"{}\n"
+
+
+def test_the_command_is_not_written_through_a_broken_link(hardwon, stub, checkout, tmp_path):
+    (checkout / COMMAND).parent.mkdir(parents=True)
+    (checkout / COMMAND).symlink_to(tmp_path / "elsewhere")
+
+    assert hardwon("init").exit_code == 0
+    assert not (tmp_path / "elsewhere").exists()
