@@ -39,7 +39,7 @@ ifdef DATA
 	-$(IN_SCRATCH) $(BIN)/python bench/search_speed.py "$(DATA)/capture"
 	-$(IN_SCRATCH) $(BIN)/python bench/hook_speed.py "$(DATA)/capture"
 	-$(IN_SCRATCH) $(BIN)/python bench/recall_quality.py "$(DATA)/capture"
-	-$(IN_SCRATCH) $(BIN)/python -m bench.hook_speed "$(DATA)/capture"
+	-$(IN_SCRATCH) $(BIN)/python bench/hook_speed.py "$(DATA)/capture"
 	-$(BIN)/python bench/grouping_quality.py "$(DATA)/errors"
 	-$(BIN)/python bench/consolidation_quality.py "$(DATA)/planning"
 endif
