@@ -53,7 +53,9 @@ def _fitting_hits(project: Project, asked: Asked) -> list[Hit]:
         return []
     # The space tells the search that the last word is finished.
     hits = search(project, f"{asked.text} ", limit=HITS_WEIGHED)
-    scored = [(asked.evidence_in(hit).score, hit) for hit in hits]
+    # An archived doc must not set the bar for the one that replaced it.
+    current = [hit for hit in hits if not is_archived(hit.path, hit.body)]
+    scored = [(asked.evidence_in(hit).score, hit) for hit in current]
     # An automatic learning quotes its error whole, and must not outshine the doc that solves it.
     best = max((score for score, hit in scored if hit.kind in REVIEWED_KINDS), default=0)
     return [hit for score, hit in scored if score >= max(1, RUNNER_UP * best)]

@@ -49,6 +49,13 @@ def test_it_is_silent_when_nothing_fits(project, text):
     assert recall(project, text=text).context == ""
 
 
+def test_a_superseded_doc_is_left_out(project, workspace):
+    (workspace / PATH).write_text(f"---\nstatus: superseded\n---\n{DOC}")
+    sync_index(project)
+
+    assert recall(project, text=ERROR, files=["src/jobs/export.py"]).results == []
+
+
 def test_a_file_recalls_only_the_docs_that_name_it(project):
     assert recall(project, text="", files=["/home/ana/shop/src/jobs/export.py"]).results
     assert not recall(project, text="", files=["src/reports/export.py"]).results
