@@ -18,3 +18,6 @@ def check_libraries() -> None:
                 check_project(project)
             except WorkspaceError as error:
                 logger.warning("Cannot check the library of %s: %s", project, error)
+            except Exception:
+                # It would crash again each time, ahead of every later project.
+                logger.exception("The check of %s crashed", project)
