@@ -7,9 +7,10 @@ import time
 
 import click
 
-# Of the second that a hook may take, the rest is for Python to start and for the spool.
-NETWORK_SECONDS = 0.6
-TOTAL_SECONDS = 0.8
+# From the start of the process. Of the second that a hook may take, the rest is for the spool.
+NETWORK_SECONDS = 0.7
+TOTAL_SECONDS = 0.9
+LONGEST_START_SECONDS = 0.3
 
 
 # Wrong usage must not exit 2, as elsewhere: to Claude Code that means "erase the prompt".
@@ -20,10 +21,11 @@ def hook(event: str) -> None:
 
     EVENT is UserPromptSubmit, PostToolUseFailure or SessionEnd. Always exits 0 within a second.
     """
-    deadline = time.monotonic() + NETWORK_SECONDS
+    spent = min(time.process_time(), LONGEST_START_SECONDS)
+    deadline = time.monotonic() + NETWORK_SECONDS - spent
     worker = threading.Thread(target=_serve, args=(event, deadline), daemon=True)
     worker.start()
-    worker.join(TOTAL_SECONDS)
+    worker.join(TOTAL_SECONDS - spent)
     atexit.register(_exit_quickly, worker)
 
 
