@@ -10,6 +10,7 @@ from hardwon.recall.evidence import Asked
 from hardwon.recall.files import entries_naming
 from hardwon.recall.findings import REVIEWED_KINDS, Finding
 from knowledge.library.sources import DOC, MEMORY
+from learning.diagnosis.contract import UNKNOWN_CAUSE
 from learning.errors.models import Variant
 from learning.errors.reports import make_report
 from learning.solutions.links import docs_of
@@ -34,7 +35,8 @@ def choose(
     current = (each for each in found if not is_archived(each.path, each.body))
     findings = _distinct(Finding.of(project, each) for each in current)
     reviewed = [finding for finding in findings if finding.is_reviewed]
-    automatic = [finding for finding in findings if not finding.is_reviewed]
+    # One that knows no cause has nothing to tell, and would contradict a doc that does.
+    automatic = [e for e in findings if not e.is_reviewed and UNKNOWN_CAUSE not in e.body]
     return [*reviewed, *automatic[:1]][:MAX_FINDINGS]
 
 

@@ -1,6 +1,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# Begins the root cause of an error that the catalogue does not know.
+UNKNOWN_CAUSE = "The cause is not established."
+
 
 class PatternKind(StrEnum):
     ROOT_CAUSE = "root_cause"

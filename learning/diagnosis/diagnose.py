@@ -3,7 +3,7 @@
 import re
 
 from learning.diagnosis.catalogue import Fault, cued_by
-from learning.diagnosis.contract import Diagnosis
+from learning.diagnosis.contract import UNKNOWN_CAUSE, Diagnosis
 from learning.diagnosis.details import Details, without_ids
 from learning.signatures.contract import Signature
 
@@ -63,7 +63,7 @@ def _unrecognised(line: str, context: str, task: str) -> Diagnosis:
     work = f"“{context}”" if context else "this work"
     return Diagnosis(
         title=_short(line, MAX_TITLE),
-        root_cause=f"The cause is not established. The report says: `{quote}`.",
+        root_cause=f"{UNKNOWN_CAUSE} The report says: `{quote}`.",
         prevention=[
             f"Before repeating {work}, reproduce `{quote}` and find its cause.",
             "Keep the reproduction as a test, and write the cause and the fix into this lesson.",

@@ -32,13 +32,20 @@ SEPARATORS = "();|&\n"
 MAX_PROBE_LENGTH = 5_000
 
 STATUS_LINE = re.compile(r"\A(?:Error: )?Exit code \d+\s*")
+# Even a probe can find the repository or the machine broken, which is no wrong guess.
+BREAKAGE = re.compile(
+    r"unable to read|corrupt|bad object|invalid sha1|\.lock'|dubious ownership"
+    r"|No space left|Input/output error|Too many open files"
+)
 ASSIGNMENT = re.compile(r"\w+=")
 REDIRECTION = re.compile(r"\d?>&[\d-]|&>")
 
 
 def reportable_error(*, tool: str, command: str, error: str) -> str:
     """The error without its status line; empty if there is nothing to learn from it."""
-    if tool in LOOKING_TOOLS or tool.startswith(OWN_TOOLS) or is_probe(command):
+    if tool in LOOKING_TOOLS or tool.startswith(OWN_TOOLS):
+        return ""
+    if is_probe(command) and not BREAKAGE.search(error):
         return ""
     error = STATUS_LINE.sub("", error.strip())
     return "" if error.startswith(SLIPS) else error

@@ -36,3 +36,13 @@ def test_a_command_that_does_work_is_not(command):
 )
 def test_a_slip_or_a_bare_status_is_not_an_error(tool, error):
     assert reportable_error(tool=tool, command="", error=error) == ""
+
+
+@pytest.mark.parametrize(
+    ("output", "is_error"),
+    [("fatal: unable to read 9a1b47ba", True), ("fatal: ambiguous argument 'v9'", False)],
+)
+def test_a_probe_is_an_error_only_if_it_finds_something_broken(output, is_error):
+    error = reportable_error(tool="Bash", command="git log v9", error=f"Exit code 128\n{output}")
+
+    assert bool(error) == is_error
