@@ -66,6 +66,12 @@ def read_meaning(project: Project, text: str, *, total: int) -> Meaning | None:
     return Meaning(query, Scores(gists.entry_ids, np.einsum("ij,j->i", gists.vectors, query)))
 
 
+def load_in_background() -> None:
+    """Loading takes longer than a hook waits, so the first search must not be the one to do it."""
+    if settings.SEARCH_BY_MEANING and embedder.is_downloaded():
+        threading.Thread(target=embedder.embed, args=[["Does it load?"]], daemon=True).start()
+
+
 @cache
 def _download_in_background() -> None:
     """Vectors but no model: the worker that made them is on another host."""

@@ -52,6 +52,9 @@ def _load_application(parent: int) -> Any:
     from hardwon.wsgi import application
 
     gc.freeze()  # What Django has loaded stays, so the collector need not look at it again.
+    from core.search.meaning import load_in_background  # Its models need Django set up.
+
+    load_in_background()
     return application
 
 
