@@ -10,6 +10,7 @@ from django.contrib.auth.forms import (
 )
 
 from core.accounts.models import User
+from core.accounts.throttle import count_try, forget_tries
 
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 
@@ -18,6 +19,14 @@ class SignInForm(AuthenticationForm):
     error_messages = AuthenticationForm.error_messages | {
         "invalid_login": "That username and password do not match. Both are case-sensitive."
     }
+
+    def clean(self) -> dict[str, Any]:
+        username = self.cleaned_data.get("username", "")
+        count_try(username)
+        cleaned = super().clean()
+        if self.user_cache:
+            forget_tries(username)
+        return cleaned
 
 
 class AccountForm(UserCreationForm[User]):

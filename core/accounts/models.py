@@ -1,5 +1,17 @@
 from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractUser):
     """A person. A superuser is the server's administrator, and an admin of every project."""
+
+
+class SignInTry(models.Model):
+    """A try since the last successful one."""
+
+    name = models.CharField(max_length=64, db_index=True, help_text="The username's digest.")
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Sign-in tried at {self.at}"

@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 import pytest
 from django.contrib.auth import get_user
+from django.utils import timezone
 
+from core.accounts.models import SignInTry
 from core.accounts.users import add_user
 
 CREDENTIALS = {"username": "ada", "password": "correct horse"}
@@ -44,3 +48,18 @@ def test_changing_ones_password_takes_the_old_one(client, ada, old, changes):
     client.post("/password/", {"old_password": old, "new_password1": new, "new_password2": new})
 
     assert get_user(client).check_password(new) is changes
+
+
+def test_ten_wrong_passwords_shut_a_name_out_for_a_while(client, django_user_model):
+    django_user_model.objects.create_user("guessed", password="right")
+
+    def sign_in(password):
+        return client.post("/login/", {"username": "guessed", "password": password})
+
+    for _ in range(10):
+        sign_in("wrong")
+    assert "Too many wrong passwords" in sign_in("right").text
+
+    SignInTry.objects.update(at=timezone.now() - timedelta(minutes=16))
+    assert sign_in("right").status_code == 302
+    assert not SignInTry.objects.exists()
