@@ -1,8 +1,7 @@
 from django.db import models
 
 from core.projects.models import Project
-
-MAX_CONVERSATION_LENGTH = 200
+from hardwon.recall.models import MAX_CONVERSATION_LENGTH
 
 
 class Vote(models.Model):
