@@ -14,7 +14,7 @@ run: .venv/installed
 	$(BIN)/hardwon serve --host $(HOST) --port $(PORT)
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses=3
+	$(BIN)/pytest --numprocesses=2
 
 lint: .venv/installed-ci
 	$(BIN)/ruff check

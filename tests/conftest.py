@@ -35,3 +35,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if DATABASE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        # A server takes seconds to start, so one process runs all the tests that share it.
+        group = "server" if "server" in item.fixturenames else item.path.name
+        item.add_marker(pytest.mark.xdist_group(group))

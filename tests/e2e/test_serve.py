@@ -19,46 +19,34 @@ def is_healthy(server):
         return False
 
 
-def test_each_start_prints_the_setup_link_until_there_is_an_administrator(start_server):
-    server = start_server()
-    link = re.search(r"http\S+/setup/\S+", server.log)[0]
-    assert httpx.get(link).status_code == 200
-
-    server.manage("adduser", "root", "--admin")
-    server.process.terminate()
-    server.process.wait(30)
-    server.start()
-
-    assert "/setup/" not in server.log
-
-
-@pytest.mark.parametrize(
-    "stop",
-    [lambda pid: os.kill(pid, signal.SIGTERM), lambda pid: os.killpg(pid, signal.SIGINT)],
-    ids=["SIGTERM", "Ctrl-C"],
-)
-def test_it_stops_quietly_and_leaves_no_process(start_server, stop):
-    server = start_server()
-    greeting = server.log
+def assert_it_stops_quietly(server, stop):
+    logged = server.log
     assert all(server.processes(role) for role in ["web", "worker", "scheduler"])
 
     stop(server.process.pid)
 
     assert server.process.wait(30) == 0
     assert server.processes() == []
-    assert server.log.removeprefix(greeting) == "Hardwon has stopped.\n"
+    assert server.log.removeprefix(logged) == "Hardwon has stopped.\n"
 
 
-def test_killed_outright_it_still_leaves_no_process(start_server):
+# Starting a server takes seconds, so each of these follows one through several steps.
+def test_the_setup_link_is_printed_until_used_and_no_end_leaves_a_process(start_server):
     server = start_server()
-    assert len(server.processes()) > 3
+    link = re.search(r"http\S+/setup/\S+", server.log)[0]
+    assert httpx.get(link).status_code == 200
+    server.manage("adduser", "root", "--admin")
+    assert_it_stops_quietly(server, lambda pid: os.kill(pid, signal.SIGTERM))
 
+    server.start()
+    assert "/setup/" not in server.log
+    assert len(server.processes()) > 3
     server.process.kill()
 
     wait_until(lambda: server.processes() == [])
 
 
-def test_children_that_die_are_replaced(start_server):
+def test_children_that_die_are_replaced_and_ctrl_c_stops_them_all(start_server):
     server = start_server()
     before = server.processes()
 
@@ -69,6 +57,7 @@ def test_children_that_die_are_replaced(start_server):
     wait_until(lambda: is_healthy(server))
     assert len(server.processes()) == len(before)
     assert "The worker process ended with status -9. Starting it again." in server.log
+    assert_it_stops_quietly(server, lambda pid: os.killpg(pid, signal.SIGINT))
 
 
 def refusal(folder, port, **settings):

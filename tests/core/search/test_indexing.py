@@ -33,8 +33,10 @@ def test_the_sweep_follows_a_rename_and_a_deletion(write, found, project):
 def test_nothing_is_written_when_nothing_changed(project, library, django_assert_num_queries):
     library(a="A deadlock.", b="A timeout.")
 
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(4) as queries:
         sync_index(project)
+
+    assert all(query["sql"].startswith("SELECT") for query in queries)
 
 
 def test_an_unreachable_workspace_keeps_its_index(project, workspace, library, found):
