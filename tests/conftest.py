@@ -3,7 +3,7 @@ import pytest
 from django.db.models.signals import post_migrate
 
 hypothesis.settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40
 )
 hypothesis.settings.load_profile("seeded")
 

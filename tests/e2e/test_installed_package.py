@@ -1,5 +1,6 @@
 """The last commit, installed with no extras and run far from the checkout."""
 
+import os
 import re
 import subprocess
 import venv
@@ -18,9 +19,12 @@ CHECKOUT = Path(__file__).parents[2]
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    venv.create(folder / "venv", symlinks=True, with_pip=True)
-    pip = [folder / "venv/bin/pip", "install", "--quiet", "--no-compile"]
-    subprocess.run([*pip, f"git+{CHECKOUT.as_uri()}"], check=True)
+    if ready := os.environ.get("INSTALLED_VENV"):  # .ci/run installs it while a core is idle.
+        (folder / "venv").symlink_to(ready)
+    else:
+        venv.create(folder / "venv", symlinks=True, with_pip=True)
+        pip = [folder / "venv/bin/pip", "install", "--quiet", "--no-compile"]
+        subprocess.run([*pip, f"git+{CHECKOUT.as_uri()}"], check=True)
     command = [folder / "venv/bin/hardwon"]
     with running_server(folder, command, HARDWON_SEARCH_BY_MEANING="true") as server:
         yield server
@@ -36,7 +40,7 @@ def test_it_serves_its_pages_and_their_static_files(installed):
 
 
 def test_it_carries_the_examples(installed):
-    assert list(installed.folder.glob(f"venv/**/hardwon/bundled/examples/*/{SOLVED.name}"))
+    assert list(installed.folder.glob(f"venv/lib/*/site-packages/hardwon/bundled/examples/*/{SOLVED.name}"))
 
 
 def test_it_captures_and_publishes(installed):
