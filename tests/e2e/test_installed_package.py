@@ -40,7 +40,9 @@ def test_it_serves_its_pages_and_their_static_files(installed):
 
 
 def test_it_carries_the_examples(installed):
-    assert list(installed.folder.glob(f"venv/lib/*/site-packages/hardwon/bundled/examples/*/{SOLVED.name}"))
+    assert list(
+        installed.folder.glob(f"venv/lib/*/site-packages/hardwon/bundled/examples/*/{SOLVED.name}")
+    )
 
 
 def test_it_captures_and_publishes(installed):
