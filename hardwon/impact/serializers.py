@@ -6,9 +6,9 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.api.fields import PageURLField
-from hardwon.impact.models import MAX_CONVERSATION_LENGTH
 from hardwon.impact.report import Impact
 from hardwon.impact.votes import Votes
+from hardwon.recall.models import MAX_CONVERSATION_LENGTH
 from learning.learnings.models import Learning
 from learning.solutions.evidence import Recurrences
 

@@ -6,7 +6,8 @@ from django.db.models import Count, Q
 
 from core.projects.access import Actor
 from core.projects.models import Access, Project
-from hardwon.impact.models import MAX_CONVERSATION_LENGTH, Vote
+from hardwon.impact.models import Vote
+from hardwon.recall.models import MAX_CONVERSATION_LENGTH
 
 UNKNOWN_PATH = "No doc has this path. Use one from search or recall."
 

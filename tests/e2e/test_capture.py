@@ -4,8 +4,6 @@ import json
 import socket
 from pathlib import Path
 
-import pytest
-
 from tests.fixtures.server import SOLVED
 from tests.fixtures.worker import wait_until
 from tests.model_answers import EXTRACTION, GOOD_ANSWERS
@@ -36,7 +34,6 @@ def test_by_cli_a_capture_is_published_found_and_not_captured_twice(hardwon, con
     assert "Nothing proposed" in hardwon("compound", "--transcript", SOLVED).stdout
 
 
-@pytest.mark.database
 def test_a_job_finishes_after_its_worker_is_killed_in_the_middle(start_server, model_server):
     model_server.answer(*GOOD_ANSWERS)
     model_server.on("Extraction", Hang(), EXTRACTION)
