@@ -9,10 +9,11 @@ from django.core.exceptions import ValidationError
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from core.text import storable
 from learning.errors.models import MAX_LABEL_LENGTH
 from learning.roles import MAX_ROLE_LENGTH, normalise_role
 from learning.scores.amounts import points
-from learning.text import cleaned, storable
+from learning.text import cleaned
 
 # As seconds, this is the year 5138; as milliseconds, 1973.
 LARGEST_EPOCH_SECONDS = 1e11

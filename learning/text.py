@@ -5,15 +5,10 @@ import re
 from functools import lru_cache
 
 from core.redaction import redact
+from core.text import storable
 
-# Postgres stores no NUL, and UTF-8 has no lone surrogate.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _PLAIN_ID = re.compile(r"[0-9a-f-]{0,36}")
 _LABEL_LENGTH = 200
-
-
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def cleaned(text: str) -> str:

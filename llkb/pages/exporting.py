@@ -14,11 +14,11 @@ from core.review.changes import FileChange
 from core.review.kinds import Plan
 from core.review.models import Proposal
 from core.review.proposals import propose
+from core.text import storable
 from core.workspace.folder import FolderWorkspace
 from llkb.errors import LLKBError
 from llkb.export import discovered
 from llkb.export.building import Export, Options, build_export
-from llkb.server.columns import storable
 from llkb.server.models import Entry
 from llkb.server.storage import load_store, require_enabled
 from llkb.store.contents import Store

@@ -4,7 +4,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from llkb.server.columns import storable
+from core.text import storable
 
 
 def render(

@@ -17,8 +17,8 @@ from core.review.kinds import Plan, ProposalKind
 from core.review.models import Proposal
 from core.review.proposals import propose
 from core.review.serializers import ApprovalSerializer, ProposalSerializer
+from core.text import storable
 from llkb.loop.events import CANDIDATE_CONFIDENCE, Event, candidate_for
-from llkb.server.columns import storable
 from llkb.server.models import Candidate, Entry, label
 from llkb.server.storage import save_edit
 from llkb.sharing.entries import is_usable

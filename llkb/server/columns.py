@@ -1,7 +1,6 @@
-"""Gets any JSON and any text into both databases."""
+"""Gets any JSON into both databases."""
 
 import json
-import re
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
@@ -10,8 +9,6 @@ if TYPE_CHECKING:
     TextField = models.TextField[Any, Any]
 else:
     TextField = models.TextField
-
-UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class ExactJSONField(TextField):
@@ -25,7 +22,3 @@ class ExactJSONField(TextField):
 
     def get_prep_value(self, value: Any) -> str:
         return json.dumps(value, separators=(",", ":"))
-
-
-def storable(text: str) -> str:
-    return UNSTORABLE.sub("\ufffd", text)

@@ -5,8 +5,9 @@ from django.urls import reverse
 
 from core.projects.models import Project
 from core.review.models import Proposal
+from core.text import storable
 from llkb.loop.events import folded
-from llkb.server.columns import ExactJSONField, storable
+from llkb.server.columns import ExactJSONField
 from llkb.sharing.entries import is_usable
 from llkb.store.shapes import Component, Lesson
 

@@ -7,9 +7,9 @@ from django.db import transaction
 
 from core.projects.access import Actor
 from core.projects.models import Access, Project
+from core.text import storable
 from llkb.errors import LLKBError
 from llkb.server.candidates import propose_pushed
-from llkb.server.columns import storable
 from llkb.server.models import LABEL_LENGTH, HistoryLine, Receipt, Version
 from llkb.server.storage import BATCH_SIZE, load_store, save_store
 from llkb.sharing.merging import merge

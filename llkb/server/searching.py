@@ -7,7 +7,7 @@ from core.projects.models import Project
 from core.redaction import redact
 from core.search.records import index_records
 from core.search.sources import Document
-from llkb.server.columns import storable
+from core.text import storable
 from llkb.server.models import Entry
 
 KIND = "lesson"

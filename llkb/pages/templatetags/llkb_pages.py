@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 from django import template
 
-from llkb.server.columns import storable
+from core.text import storable
 
 register = template.Library()
 

@@ -7,10 +7,10 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.limits import MAX_ERROR_CONTEXT_LENGTH
+from core.text import storable
 from llkb.export.options import FORMATS, names_in
 from llkb.export.remedies.locators import whole_locator
 from llkb.loop.events import TYPES, Event
-from llkb.server.columns import storable
 from llkb.server.models import LABEL_LENGTH
 from llkb.store.shapes import Json
 
