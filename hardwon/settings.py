@@ -56,6 +56,7 @@ INSTALLED_APPS = [
     "core.accounts",
     "core.pages",
     "core.projects",
+    "core.audit",
     "core.jobs",
     "core.review",
     "core.search",

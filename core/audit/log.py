@@ -1,0 +1,73 @@
+"""Writing to the audit log. Call it in the transaction that makes the change."""
+
+from collections.abc import Collection, Mapping
+
+from core.audit.models import Entry
+from core.projects.access import Actor
+from core.projects.models import Project
+from core.redaction import redact
+from core.text import storable
+
+# Who is named for a management command: whoever runs one has the server's shell, and no account.
+COMMAND_LINE = "command line"
+MAX_DETAIL_LENGTH = 4000
+
+
+def record(
+    *, by: str, action: str, subject: str = "", project: Project | None = None, detail: str = ""
+) -> None:
+    """`action` is a fixed phrase that follows a name, such as "revoked a token"."""
+    Entry.objects.create(
+        by=_fitted(by, 200),
+        action=_fitted(action, 100),
+        subject=_fitted(subject, 300),
+        detail=_fitted(detail, MAX_DETAIL_LENGTH),
+        project=project if project and project.pk else None,
+        project_slug=project.slug if project else "",
+    )
+
+
+def record_act(actor: Actor, action: str, subject: object = "", detail: str = "") -> None:
+    record(by=actor.name, action=action, subject=str(subject), project=actor.project, detail=detail)
+
+
+def record_settings(
+    *,
+    by: str,
+    project: Project,
+    subject: str,
+    before: Mapping[str, object],
+    after: Mapping[str, object],
+    secret: Collection[str] = (),
+) -> None:
+    """Record the settings that differ, if any do. Of a `secret` one, only that it changed."""
+    if detail := differences(before, after, secret):
+        record(by=by, action="changed settings", subject=subject, project=project, detail=detail)
+
+
+def differences(
+    before: Mapping[str, object], after: Mapping[str, object], secret: Collection[str] = ()
+) -> str:
+    lines = []
+    for name, new in after.items():
+        if (old := before.get(name)) == new:
+            continue
+        if name in secret:
+            change = "replaced" if old and new else "set" if new else "removed"
+        else:
+            change = f"{_shown(old)} → {_shown(new)}"
+        lines.append(f"{name.replace('_', ' ')}: {change}")
+    return "\n".join(lines)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, list | tuple):
+        value = ", ".join(map(str, value))
+    return "(none)" if value in (None, "") else str(value)
+
+
+def _fitted(text: str, length: int) -> str:
+    text = redact(storable(text))
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -1,0 +1,45 @@
+from typing import Any, NoReturn
+
+from django.db import models
+from django.utils import timezone
+
+from core.projects.models import Project
+
+APPEND_ONLY = "The audit log is only ever added to."
+
+
+class Entries(models.QuerySet["Entry"]):
+    def update(self, **kwargs: Any) -> NoReturn:
+        raise TypeError(APPEND_ONLY)
+
+    def delete(self) -> NoReturn:
+        raise TypeError(APPEND_ONLY)
+
+
+class Entry(models.Model):
+    """Who did what, and when. Names are copied in, so that it outlives what it speaks of."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    by = models.CharField(max_length=200)
+    action = models.CharField(max_length=100, db_index=True)
+    subject = models.CharField(max_length=300, blank=True)
+    detail = models.TextField(blank=True)
+    # Emptied with the project, so that a later one of the same slug does not inherit its log.
+    project = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="audit_entries")
+    project_slug = models.CharField(max_length=50, blank=True)
+
+    objects = Entries.as_manager()
+
+    class Meta:
+        verbose_name_plural = "entries"
+
+    def __str__(self) -> str:
+        return f"{self.by} {self.action} {self.subject}".strip()
+
+    def save(self, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError(APPEND_ONLY)
+        super().save(**kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(APPEND_ONLY)
