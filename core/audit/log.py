@@ -69,5 +69,5 @@ def _shown(value: object) -> str:
 
 
 def _fitted(text: str, length: int) -> str:
-    text = redact(storable(text))
+    text = redact(storable(text)).text
     return text if len(text) <= length else f"{text[: length - 1]}…"
