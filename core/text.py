@@ -6,3 +6,8 @@ UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 def storable(text: str) -> str:
     return UNSTORABLE.sub("\ufffd", text)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Such as "1 doc", "1,200 docs" or, given the plural, "2 penalties"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .values import Span, is_code, is_stand_in, looks_generated
+from core.redaction.values import Span, is_code, is_stand_in, looks_generated
 
 MAX_NAME_CHARS = 60
 # A longer value that is no secret is not searched for assignments, which keeps the time linear.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from .values import Span, is_code, is_stand_in, looks_generated
+from core.redaction.values import Span, is_code, is_stand_in, looks_generated
 
 _QUOTE = r"""\\?["'`]"""
 _BARE = r"""[^\s"'`\\]{1,4096}+"""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .values import Span
+from core.redaction.values import Span
 
 # Each pattern opens with literal text, which the regex engine skips ahead to.
 _SHAPES = {

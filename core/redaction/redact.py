@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from .assignments import assigned_secrets
-from .contexts import secrets_in_context
-from .keys import private_keys, provider_keys
-from .values import MARK
+from core.redaction.assignments import assigned_secrets
+from core.redaction.contexts import secrets_in_context
+from core.redaction.keys import private_keys, provider_keys
+from core.redaction.values import MARK
 
 
 class Redacted(NamedTuple):

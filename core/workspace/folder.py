@@ -1,9 +1,6 @@
 """A team's files in a folder on this host. No path, symlink or not, leads out of it."""
 
-import glob
 import os
-import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from core.files import remove_drafts, replace_file
 from core.limits import MAX_WORKSPACE_FILE_BYTES, MB
 
 
@@ -86,7 +84,8 @@ class FolderWorkspace:
                 target.unlink(missing_ok=True)
                 self._remove_empty_parents(target)
             else:
-                _replace(target, content)
+                remove_drafts(target)  # They would show up in the team's `git status`.
+                replace_file(target, content)
 
     def _remove_empty_parents(self, file: Path) -> None:
         root = self.locate(".")
@@ -123,24 +122,6 @@ def _stamp(file: Path) -> str:
     except OSError:
         return ""
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
-
-
-def _replace(target: Path, content: bytes) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # Drafts that a killed process left behind would show up in the team's `git status`.
-    for leftover in target.parent.glob(f".{glob.escape(target.name)}.hardwon-*"):
-        leftover.unlink(missing_ok=True)
-    draft = target.with_name(f".{target.name}.hardwon-{secrets.token_hex(4)}")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from core.limits import MAX_TRANSCRIPT_BYTES, MB
 from hardwon.cli.claude_code import newest_conversation, projects_folder
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
-from hardwon.cli.jobs import finished_job
-from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
+from hardwon.cli.jobs import report_job
+from hardwon.cli.output import Failure, Json, json_option, show, tell
 from hardwon.cli.proposals import summary
 
 
@@ -36,26 +36,11 @@ def compound(
         upload = _named_bytes(transcript) if transcript else _newest_conversation()
         job = client.upload("captures/", {"transcript": upload}, **fields)
     tell(f"Capturing: {client.link(job['url'])}")
-    job = finished_job(client, job["id"])
-
-    if as_json:
-        show_json(job)
-    if job["status"] == "failed":
-        raise Failure(job["reason"])
-    if not as_json:
-        _show_outcome(client, job)
+    report_job(client, job["id"], as_json=as_json, show_proposal=_show_proposal)
 
 
-def _show_outcome(client: Client, job: Json) -> None:
-    if job["proposal"] is None:
-        for warning in job["warnings"]:
-            tell(f"Warning: {warning}")
-        show(f"Nothing proposed. {job['reason']}")
-        return
-    proposal = client.get(f"proposals/{job['proposal']}/")
+def _show_proposal(proposal: Json) -> None:
     show(f"\n{summary(proposal)}\n")
-    show(f"Nothing is written until it is approved: {client.link(proposal['url'])}")
-    show(f"Or in this terminal: hardwon review {proposal['id']}")
 
 
 def _newest_conversation() -> tuple[str, bytes]:

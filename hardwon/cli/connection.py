@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
+from core.files import replace_file
 from hardwon.cli.output import Failure, Json
 from hardwon.cli.repository import folders_up_to_root, main_checkout
 
@@ -81,9 +82,9 @@ def save(connection: Connection, path: Path) -> None:
     servers = _read_object(tokens_file())
     servers.setdefault(connection.url, {})[connection.project] = connection.token
     tokens_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _replace(tokens_file(), servers, mode=0o600)
+    _save(tokens_file(), servers, private=True)
     settings = {**_read_object(path), "url": connection.url, "project": connection.project}
-    _replace(path, settings, mode=0o644)
+    _save(path, settings, private=False)
 
 
 def captures_automatically(connection: Connection) -> bool:
@@ -95,7 +96,7 @@ def choose_automatic_capture(connection: Connection, *, wanted: bool) -> None:
     others = [slug for slug in servers.get(connection.url, []) if slug != connection.project]
     servers[connection.url] = [*others, connection.project] if wanted else others
     _capture_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _replace(_capture_file(), servers, mode=0o600)
+    _save(_capture_file(), servers, private=True)
 
 
 def _capture_file() -> Path:
@@ -115,9 +116,5 @@ def _read_object(path: Path) -> Json:
     return value
 
 
-def _replace(path: Path, value: Json, *, mode: int) -> None:
-    # Renamed into place: a reader never sees half a file, nor a token in one that others can read.
-    draft = path.with_name(f"{path.name}.{os.getpid()}")
-    draft.touch(mode=mode, exist_ok=False)
-    draft.write_text(json.dumps(value, indent=2) + "\n")
-    draft.replace(path)
+def _save(path: Path, value: Json, *, private: bool) -> None:
+    replace_file(path, f"{json.dumps(value, indent=2)}\n".encode(), private=private)

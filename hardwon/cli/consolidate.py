@@ -2,8 +2,8 @@ import click
 
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
-from hardwon.cli.jobs import finished_job
-from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
+from hardwon.cli.jobs import report_job, warn
+from hardwon.cli.output import Json, json_option, show, tell
 
 
 @click.command()
@@ -28,28 +28,9 @@ def consolidate(phase: str | None, mode: str, every: bool, as_json: bool) -> Non
     client = Client(current_connection())
     job = client.post("consolidations/", phase="all" if every else phase or "", mode=mode)
     tell(f"Consolidating: {client.link(job['url'])}")
-    job = finished_job(client, job["id"])
-
-    if as_json:
-        show_json(job)
-    if job["status"] == "failed":
-        raise Failure(job["reason"])
-    if not as_json:
-        _show_outcome(client, job)
+    report_job(client, job["id"], as_json=as_json, show_proposal=_show_proposal)
 
 
-def _show_outcome(client: Client, job: Json) -> None:
-    if job["proposal"] is None:
-        _warn(job["warnings"])
-        show(f"Nothing proposed. {job['reason']}")
-        return
-    proposal = client.get(f"proposals/{job['proposal']}/")
+def _show_proposal(proposal: Json) -> None:
     show(f"\n{proposal['report']}\n")
-    _warn(proposal["warnings"])
-    show(f"Nothing is written until it is approved: {client.link(proposal['url'])}")
-    show(f"Or in this terminal: hardwon review {proposal['id']}")
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        tell(f"Warning: {warning}")
+    warn(proposal["warnings"])

@@ -1,10 +1,37 @@
 """Follows a job on the server to its end."""
 
+from collections.abc import Callable
+
 from hardwon.cli.client import Client
-from hardwon.cli.output import Json, tell
+from hardwon.cli.output import Failure, Json, show, show_json, tell
 
 UNFINISHED = ("queued", "running")
 MARKS = {"running": "[..]", "ok": "[ok]", "failed": "[!]", "skipped": "[skip]"}
+
+
+def report_job(
+    client: Client, job_id: int, *, as_json: bool, show_proposal: Callable[[Json], None]
+) -> None:
+    job = finished_job(client, job_id)
+    if as_json:
+        show_json(job)
+    if job["status"] == "failed":
+        raise Failure(job["reason"])
+    if as_json:
+        return
+    if job["proposal"] is None:
+        warn(job["warnings"])
+        show(f"Nothing proposed. {job['reason']}")
+        return
+    proposal = client.get(f"proposals/{job['proposal']}/")
+    show_proposal(proposal)
+    show(f"Nothing is written until it is approved: {client.link(proposal['url'])}")
+    show(f"Or in this terminal: hardwon review {proposal['id']}")
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        tell(f"Warning: {warning}")
 
 
 def finished_job(client: Client, job_id: int, *, narrate: bool = True) -> Json:

@@ -2,9 +2,9 @@ from itertools import islice
 
 import click
 
+from core.text import counted
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
-from hardwon.cli.counts import counted
 from hardwon.cli.output import Json, json_option, show, show_json, tell
 
 

@@ -4,11 +4,7 @@ from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knowledge.library.memory import MemorySection, memory_sections
-
-# An agent loads the file up to whichever of these comes first.
-LOADED_LINES = 200
-LOADED_BYTES = 25_000
+from knowledge.library.memory import LOADED_BYTES, LOADED_LINES, MemorySection, memory_sections
 
 BEGIN_PREFIX = "<!-- hardwon:begin"
 END_PREFIX = "<!-- hardwon:end"

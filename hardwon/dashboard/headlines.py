@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.template.defaultfilters import floatformat
 
+from core.text import counted
 from hardwon.dashboard.links import Links
 from learning.scores.amounts import points
 from learning.statistics.figures import ENOUGH
@@ -38,11 +39,11 @@ def _reduction(stats: Statistics, links: Links) -> Headline:
     return Headline(
         label="Error reduction",
         value=_percent(before - now, before) if known else "",
-        change=_moved(now - before, _counted(abs(now - before), "repeat")) if known else "",
+        change=_moved(now - before, counted(abs(now - before), "repeat")) if known else "",
         tone=tones.get(direction, ""),
-        basis=_counted(now, "repeat"),
+        basis=counted(now, "repeat"),
         url=links.repeats(),
-        before=_counted(before, "repeat") if stats.previous.sums.events else "no data",
+        before=counted(before, "repeat") if stats.previous.sums.events else "no data",
         method="The fall in repeats, over the repeats of the equally long period before. A cluster"
         f" counts once, and a rise is negative. It needs {ENOUGH} repeats in the period before.",
     )
@@ -55,9 +56,9 @@ def _share(stats: Statistics, links: Links) -> Headline:
     return Headline(
         label="Share of repeats",
         value=_percent(now.repeats, now.errors),
-        change=_moved(change, _counted(abs(change), "point")),
+        change=_moved(change, counted(abs(change), "point")),
         tone=_tone(-change),
-        basis=f"{now.repeats:,} of {_counted(now.errors, 'error')}",
+        basis=f"{now.repeats:,} of {counted(now.errors, 'error')}",
         url=links.errors(),
         before=_fraction(before.repeats, before.errors),
         method="Repeats over all errors, leaving out those marked as expected. A holiday lowers"
@@ -71,7 +72,7 @@ def _prevention(stats: Statistics, links: Links) -> Headline:
     return Headline(
         label="Prevention success",
         value=_percent(now.preventions, now.judged),
-        change=_moved(change, _counted(abs(change), "point")),
+        change=_moved(change, counted(abs(change), "point")),
         tone=_tone(change),
         basis=f"{now.preventions:,} of {now.judged:,} applied" if now.judged else "None judged yet",
         url=links.actions(outcome="judged"),
@@ -102,7 +103,7 @@ def _bonuses(stats: Statistics, links: Links) -> Headline:
     return Headline(
         label="Bonuses awarded",
         value=_amount(now.bonuses),
-        basis=_counted(now.bonus_count, "bonus", "bonuses"),
+        basis=counted(now.bonus_count, "bonus", "bonuses"),
         url=links.ledger(kind="bonus"),
         before=_amount(before.bonuses),
         method="The points, P and Q together, earned in this period by applying lessons.",
@@ -114,7 +115,7 @@ def _penalties(stats: Statistics, links: Links) -> Headline:
     return Headline(
         label="Penalties applied",
         value=_amount(now.penalties),
-        basis=_counted(now.penalty_count, "penalty", "penalties"),
+        basis=counted(now.penalty_count, "penalty", "penalties"),
         url=links.ledger(kind="penalty"),
         before=_amount(before.penalties),
         method="The points charged to P for this period's repeats, without those that were waived.",
@@ -148,7 +149,3 @@ def _tone(gain: int) -> str:
 
 def _amount(thousandths: int) -> str:
     return floatformat(points(thousandths), "-1g")
-
-
-def _counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -2,11 +2,11 @@
 
 from typing import Literal, cast
 
-from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
 from core.jobs.models import Job
 from core.review.models import Proposal
+from core.text import counted
 from knowledge.capture.agents.contract import ProblemSummary
 from knowledge.capture.drafts import Draft
 from knowledge.capture.models import Capture
@@ -22,7 +22,7 @@ def capture_of(proposal: Proposal) -> Capture:
 def secrets_warning(count: int) -> list[str]:
     if not count:
         return []
-    return [f"{count} secret{pluralize(count, ' was,s were')} redacted before anything was stored."]
+    return [f"{counted(count, 'secret was', 'secrets were')} redacted before anything was stored."]
 
 
 class Lesson(BaseModel):

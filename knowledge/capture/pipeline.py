@@ -1,9 +1,8 @@
 """A capture's steps. Each hands its agent only the context that the agent may have."""
 
-from django.template.defaultfilters import pluralize
-
 from core.jobs.kinds import JobKind, Result, StepFailed, StepKind
 from core.jobs.models import Step
+from core.text import counted
 from knowledge.capture.agents.contract import (
     Analysis,
     Classification,
@@ -53,7 +52,7 @@ def extract(step: Step) -> Result:
         raise StepFailed("It returned no fix.")
     fences = sum(line.lstrip().startswith("```") for line in solution.fix.markdown.splitlines())
     state = "verified" if solution.verified else "not verified"
-    return Result(f"{_count(fences // 2, 'code example')}, fix {state}", solution.model_dump())
+    return Result(f"{counted(fences // 2, 'code example')}, fix {state}", solution.model_dump())
 
 
 def find_related(step: Step) -> Result:
@@ -71,7 +70,7 @@ def find_related(step: Step) -> Result:
         solutions_dir=Library.of(project).solutions_dir,
     )
     covered = f"; {related.coverage.path} covers this problem" if related.coverage else ""
-    return Result(_count(len(related.links), "cross-reference") + covered, related.model_dump())
+    return Result(counted(len(related.links), "cross-reference") + covered, related.model_dump())
 
 
 def plan_prevention(step: Step) -> Result:
@@ -83,7 +82,7 @@ def plan_prevention(step: Step) -> Result:
         prevention = engine.prevent(brief, step.job.capture.hint)
     if not prevention.checklist:
         raise StepFailed("It found no advice to give.")
-    return Result(_count(len(prevention.checklist), "prevention item"), prevention.model_dump())
+    return Result(counted(len(prevention.checklist), "prevention item"), prevention.model_dump())
 
 
 def classify(step: Step) -> Result:
@@ -98,10 +97,6 @@ def classify(step: Step) -> Result:
     except InvalidName as error:
         raise StepFailed(str(error)) from error
     return Result(f"{names.category}/{names.slug}", names.model_dump())
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{pluralize(number)}"
 
 
 CAPTURE_JOB = JobKind(

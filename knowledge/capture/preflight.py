@@ -1,10 +1,9 @@
 """What is checked of the workspace before any agent runs, and whenever a proposal is shown."""
 
 from core.workspace.folder import FolderWorkspace, WorkspaceError
+from knowledge.library.memory import LOADED_BYTES, LOADED_LINES
 from knowledge.library.models import Library
 
-# An agent loads MEMORY.md up to whichever of these limits comes first.
-LOADED_LINES, LOADED_BYTES = 200, 25_000
 WARN_LINES, WARN_BYTES = 185, 23_000
 
 

@@ -7,6 +7,7 @@ from core.jobs.metering import model_for
 from core.jobs.models import Job, Step
 from core.review.models import Proposal
 from core.review.proposals import propose
+from core.text import counted
 from knowledge.capture.lesson import secrets_warning
 from knowledge.consolidation.contract import Artifact, Finding, Kind
 from knowledge.consolidation.extraction.extract import extract
@@ -15,7 +16,7 @@ from knowledge.consolidation.model.engine import extract_with
 from knowledge.consolidation.models import Request
 from knowledge.consolidation.planning.artifacts import digest_of, read_artifacts, tree_of
 from knowledge.consolidation.planning.tree import Tree, UnknownPhase
-from knowledge.consolidation.plans import counted, plan_consolidation
+from knowledge.consolidation.plans import plan_consolidation
 from knowledge.consolidation.remerging import merged, summary_values
 from knowledge.consolidation.selection import ALL, Selection, Selector, Unconsolidated, phases_asked
 from knowledge.consolidation.state import CONSOLIDATION, Consolidation, Mode, PhaseName

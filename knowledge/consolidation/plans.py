@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-from django.template.defaultfilters import pluralize
-
 from core.projects.models import Project
 from core.review.changes import FileChange
 from core.review.kinds import Plan
+from core.text import counted
 from core.workspace.folder import FolderWorkspace
 from knowledge.consolidation.contract import Action, Vocabulary
 from knowledge.consolidation.planning.artifacts import digest_of
@@ -43,10 +42,6 @@ def plan_consolidation(project: Project, state: Consolidation) -> Plan:
         warnings=warnings,
         payload=state.model_dump(mode="json", exclude_defaults=True) | {"version": state.version},
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{pluralize(number)}"
 
 
 def _sparing_unread(workspace: FolderWorkspace, state: Consolidation) -> Consolidation:

@@ -8,13 +8,13 @@ from core.errors import Conflict
 from core.review.changes import FileChange
 from core.review.kinds import Plan
 from knowledge.capture.drafts import code_span
-from knowledge.capture.preflight import LOADED_BYTES, LOADED_LINES
 from knowledge.freshness.concerns import Concern, Remedy
 from knowledge.freshness.drift import still_holds
 from knowledge.freshness.duplicates import ALIKE, likeness, phrases
 from knowledge.freshness.mentions import with_doc_moved, with_links_rebased, with_path_replaced
 from knowledge.freshness.merging import carried_over
 from knowledge.freshness.trimming import Trimmed, trim
+from knowledge.library.memory import LOADED_BYTES, LOADED_LINES
 from knowledge.library.models import Library
 from knowledge.library.sources import DOC
 

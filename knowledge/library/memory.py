@@ -6,6 +6,9 @@ from itertools import pairwise
 
 from knowledge.library.outline import Heading, headings
 
+# An agent loads the file up to whichever of these limits comes first.
+LOADED_LINES, LOADED_BYTES = 200, 25_000
+
 
 @dataclass(frozen=True)
 class MemorySection:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from textwrap import shorten
 
+from core.text import counted
 from learning.retrospectives.contract import Facts, Finding, Group, Trouble, Use
 
 MAX_PER_GROUP = 5  # Besides the outcomes that were reported.
@@ -22,7 +23,7 @@ def _apply_rules(facts: Facts) -> Iterator[Finding]:
     for use in facts.uses:
         yield from _relapse(use) if use.relapse_ids else _held(use)
     if facts.actions and not facts.errors:
-        text = f"{facts.subject} had {_count(facts.actions, 'action')} and no error."
+        text = f"{facts.subject} had {counted(facts.actions, 'action')} and no error."
         yield Finding(Group.SUCCESSES, "clean", text, action_ids=facts.action_ids)
     for trouble in facts.troubles:
         for rule in (_failure, _lesson, _improvement):
@@ -119,7 +120,3 @@ def _names(roles: list[str]) -> str:
 
 def _times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,2 +1,5 @@
+from core.text import counted
+
+
 def waived_message(count: int) -> str:
-    return f"Waived {count:,} {'penalty' if count == 1 else 'penalties'}."
+    return f"Waived {counted(count, 'penalty', 'penalties')}."

@@ -66,7 +66,7 @@ def is_enabled(config: Json) -> bool:
 
 @dataclass
 class Store:
-    """Each field is a file's content. To add or remove entries, change it and call `reread`."""
+    """Each field is a file's content."""
 
     config: Json = field(default_factory=dict)
     lessons_file: Json = field(default_factory=dict)
@@ -84,10 +84,6 @@ class Store:
     @property
     def warnings(self) -> list[str]:
         return [*self.lessons.warnings, *self.components.warnings]
-
-    def reread(self) -> None:
-        for name in ("lessons", "components"):
-            vars(self).pop(name, None)
 
     def as_json(self) -> Json:
         return {key: getattr(self, name) for key, name in _KEYS.items()}

@@ -1,14 +1,11 @@
 """Reads and writes single files, and names the file in every error."""
 
 import json
-import os
-import secrets
-import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import yaml
 
+from core.files import replace_file
 from llkb.errors import LLKBError
 from llkb.store.shapes import Json
 
@@ -54,23 +51,11 @@ def write_json(file: Path, document: Json) -> None:
 
 def write_text(file: Path, text: str) -> None:
     """Replaces the file in one step."""
-    file = file.resolve()
-    draft = file.with_name(f"{file.name}.tmp.{secrets.token_hex(4)}")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
         # A lone surrogate goes back out as the JSON escape that it came in as.
-        with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        with suppress(FileNotFoundError):
-            shutil.copymode(file, draft)
-        draft.replace(file)
+        replace_file(file.resolve(), text.encode(errors="backslashreplace"))
     except OSError as error:
         raise LLKBError(f"Cannot write {file}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _mapping(loaded: object, file: Path | str) -> Json:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
+from core.text import counted
 from llkb.store.contents import Store
 from llkb.store.shapes import Component, Json, Lesson
 from llkb.times import spell_time
@@ -102,10 +103,6 @@ def health_of(store: Store, *, now: datetime, export: ExportFacts | None = None)
         warnings=[*store.warnings, *_shared_ids(store)],
         checked_at=now,
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _shared_ids(store: Store) -> list[str]:

@@ -6,7 +6,6 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_GET, require_POST
 
@@ -19,6 +18,7 @@ from core.review.decisions import reject_proposal
 from core.review.forms import TABS, InboxFilter, RejectionForm
 from core.review.kinds import PROPOSAL_KINDS
 from core.review.models import Activity
+from core.text import counted
 
 PAGE_SIZE = 50
 # Jobs that ended without a proposal stay in sight for this long.
@@ -68,7 +68,7 @@ def reject_many(request: ProjectRequest) -> HttpResponse:
         with suppress(Conflict):
             reject_proposal(proposal, actor=request.actor, **form.cleaned_data)
             rejected += 1
-    messages.success(request, f"Rejected {rejected} proposal{pluralize(rejected)}.")
+    messages.success(request, f"Rejected {counted(rejected, 'proposal')}.")
     if rejected < len(ids):
         messages.warning(request, f"{len(ids) - rejected} had already been decided.")
     return redirect(project)

@@ -1,8 +1,8 @@
 """How health, stats and prune read in a terminal."""
 
+from core.text import counted
 from hardwon.cli.output import Json, show
 from llkb.upkeep.attention import LOW_CONFIDENCE, UNUSED_DAYS
-from llkb.upkeep.health import counted
 
 MOST_IDS = 10
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django import template
 from django.template import Context
-from django.template.defaultfilters import pluralize
 
+from core.text import counted
 from hardwon.impact.report import Impact, impacts_of
 from hardwon.impact.votes import vote_of
 
@@ -26,7 +26,7 @@ def length_of_time(period: timedelta) -> str:
     for name, unit in UNITS.items():
         if period >= unit:
             count = round(period / unit)
-            return f"{count:,} {name}{pluralize(count)}"
+            return counted(count, name)
     return "under a minute"
 
 

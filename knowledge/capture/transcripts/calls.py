@@ -3,9 +3,9 @@
 import re
 import shlex
 
-from . import diffs
-from .conversation import Entry
-from .records import Record, as_record, as_records, parse_json, string
+from knowledge.capture.transcripts import diffs
+from knowledge.capture.transcripts.conversation import Entry
+from knowledge.capture.transcripts.records import Record, as_record, as_records, parse_json, string
 
 MAX_CALL_CHARS = 300
 

@@ -2,11 +2,11 @@
 
 import re
 
-from . import calls, diffs
-from .conversation import Entry
-from .export_diffs import shown_diff
-from .hard_wraps import terminal_width, unwrap
-from .recorder import Recorder
+from knowledge.capture.transcripts import calls, diffs
+from knowledge.capture.transcripts.conversation import Entry
+from knowledge.capture.transcripts.export_diffs import shown_diff
+from knowledge.capture.transcripts.hard_wraps import terminal_width, unwrap
+from knowledge.capture.transcripts.recorder import Recorder
 
 NAME = "claude-export"
 

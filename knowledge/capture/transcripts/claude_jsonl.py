@@ -3,11 +3,17 @@
 from collections import deque
 from collections.abc import Iterable
 
-from . import diffs
-from .messages_json import read_assistant, read_call, tool_results
-from .noise import typed_words
-from .recorder import Recorder
-from .records import Record, as_record, as_records, content_text, string
+from knowledge.capture.transcripts import diffs
+from knowledge.capture.transcripts.messages_json import read_assistant, read_call, tool_results
+from knowledge.capture.transcripts.noise import typed_words
+from knowledge.capture.transcripts.recorder import Recorder
+from knowledge.capture.transcripts.records import (
+    Record,
+    as_record,
+    as_records,
+    content_text,
+    string,
+)
 
 NAME = "claude-jsonl"
 

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable
 
-from . import diffs
-from .calls import call_entries, parse_arguments
-from .conversation import Entry
-from .recorder import Recorder
-from .records import Record, as_record, as_records, content_text, string
-from .results import read_result
-from .slow_commands import SlowCommands
+from knowledge.capture.transcripts import diffs
+from knowledge.capture.transcripts.calls import call_entries, parse_arguments
+from knowledge.capture.transcripts.conversation import Entry
+from knowledge.capture.transcripts.recorder import Recorder
+from knowledge.capture.transcripts.records import (
+    Record,
+    as_record,
+    as_records,
+    content_text,
+    string,
+)
+from knowledge.capture.transcripts.results import read_result
+from knowledge.capture.transcripts.slow_commands import SlowCommands
 
 NAME = "codex-jsonl"
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import webencodings
 
-from .conversation import UnreadableTranscript
-from .noise import plain
+from core.text import counted
+from knowledge.capture.transcripts.conversation import UnreadableTranscript
+from knowledge.capture.transcripts.noise import plain
 
 MAX_BYTES = 100 * 1024 * 1024
 SAMPLE_CHARS = 8000
@@ -46,7 +47,7 @@ def decode(data: bytes) -> Decoded:
 
 
 def _replacement_warning(count: int) -> str:
-    lost = "1 character was" if count == 1 else f"{count} characters were"
+    lost = counted(count, "character was", "characters were")
     return (
         f"The file is not valid UTF-8, so {lost} replaced by “{REPLACEMENT}”. It may have been "
         "saved in another encoding, such as Windows-1252. Correct the text, or reject this and "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import Indel
 
-from .conversation import Entry
+from knowledge.capture.transcripts.conversation import Entry
 
 CONTEXT_LINES = 3
 # Aligning takes quadratic time, so a longer replacement is shown as removed, then added.

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from . import diffs
+from knowledge.capture.transcripts import diffs
 
 _ROW = re.compile(r" *+(\d{1,9})(?: ([ +-])(.*))?")
 _FOLDED = ("… +", "...")

@@ -2,8 +2,8 @@
 
 import re
 
-from .fences import outside_fences, sections
-from .recorder import Recorder
+from knowledge.capture.transcripts.fences import outside_fences, sections
+from knowledge.capture.transcripts.recorder import Recorder
 
 NAME = "labelled-text"
 

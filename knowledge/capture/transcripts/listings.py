@@ -2,7 +2,7 @@
 
 import re
 
-from . import diffs
+from knowledge.capture.transcripts import diffs
 
 # Claude Code lists this many unchanged lines on each side of an edit.
 CONTEXT_LINES = 4

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable
 
-from .calls import call_entries, parse_arguments
-from .recorder import Recorder
-from .records import Record, as_record, as_records, content_text, string
+from knowledge.capture.transcripts.calls import call_entries, parse_arguments
+from knowledge.capture.transcripts.recorder import Recorder
+from knowledge.capture.transcripts.records import (
+    Record,
+    as_record,
+    as_records,
+    content_text,
+    string,
+)
 
 NAME = "messages-json"
 

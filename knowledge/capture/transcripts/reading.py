@@ -6,7 +6,7 @@ from itertools import islice
 
 from pydantic_core import from_json
 
-from . import (
+from knowledge.capture.transcripts import (
     aider,
     claude_export,
     claude_jsonl,
@@ -15,11 +15,11 @@ from . import (
     messages_json,
     specstory,
 )
-from .conversation import Conversation, UnreadableTranscript
-from .decoding import decode
-from .recorder import Recorder
-from .records import Record, as_records, json_lines, parse_json
-from .wrapping import unwrapped
+from knowledge.capture.transcripts.conversation import Conversation, UnreadableTranscript
+from knowledge.capture.transcripts.decoding import decode
+from knowledge.capture.transcripts.recorder import Recorder
+from knowledge.capture.transcripts.records import Record, as_records, json_lines, parse_json
+from knowledge.capture.transcripts.wrapping import unwrapped
 
 # Enough to get past the bookkeeping that a session file opens with.
 SAMPLE_RECORDS = 200

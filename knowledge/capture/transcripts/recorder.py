@@ -3,12 +3,18 @@
 import re
 from collections import Counter
 
-from .calls import shortened
-from .conversation import Conversation, Entry, Turn, UnreadableTranscript
-from .diffs import first_changed_line
-from .noise import clean, element, spoken_words, typed_words
-from .paths import infer_folder, relative_path
-from .results import Result, read_result
+from core.text import counted
+from knowledge.capture.transcripts.calls import shortened
+from knowledge.capture.transcripts.conversation import (
+    Conversation,
+    Entry,
+    Turn,
+    UnreadableTranscript,
+)
+from knowledge.capture.transcripts.diffs import first_changed_line
+from knowledge.capture.transcripts.noise import clean, element, spoken_words, typed_words
+from knowledge.capture.transcripts.paths import infer_folder, relative_path
+from knowledge.capture.transcripts.results import Result, read_result
 
 MAX_TOOL_OUTPUT_CHARS = 1500
 MAX_KINDS_NAMED = 5
@@ -92,10 +98,10 @@ class Recorder:
     def _warnings(self) -> list[str]:
         passed = []
         if self._unreadable_lines:
-            passed.append(f"{_count(self._unreadable_lines, 'line')} cut off or not valid JSON")
+            passed.append(f"{counted(self._unreadable_lines, 'line')} cut off or not valid JSON")
         if kinds := self._unknown_kinds:
             names = ", ".join(kind for kind, _ in kinds.most_common(MAX_KINDS_NAMED))
-            passed.append(f"{_count(kinds.total(), 'record')} of an unknown kind ({names})")
+            passed.append(f"{counted(kinds.total(), 'record')} of an unknown kind ({names})")
         return [f"Passed over {' and '.join(passed)}."] if passed else []
 
 
@@ -109,7 +115,3 @@ def _tidy(entry: Entry, folder: str) -> None:
         entry.line = first_changed_line(entry.text)
     elif entry.path:
         entry.text = f"{entry.text} {entry.path}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from .conversation import Outcome
-from .noise import clean, without_injections
-from .records import as_record, parse_json, string
+from knowledge.capture.transcripts.conversation import Outcome
+from knowledge.capture.transcripts.noise import clean, without_injections
+from knowledge.capture.transcripts.records import as_record, parse_json, string
 
 _REJECTED = re.compile(
     r"(?:Error: )?(?:The user doesn't want to (?:proceed|take)|User rejected|Tool use rejected"

@@ -1,8 +1,8 @@
 """Codex hands back a slow command's output in pieces, as it polls for it."""
 
-from .conversation import Entry
-from .recorder import Recorder
-from .results import Result
+from knowledge.capture.transcripts.conversation import Entry
+from knowledge.capture.transcripts.recorder import Recorder
+from knowledge.capture.transcripts.results import Result
 
 
 class SlowCommands:

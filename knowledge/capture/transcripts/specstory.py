@@ -3,13 +3,13 @@
 import re
 from collections import deque
 
-from . import diffs
-from .calls import tool_entry
-from .conversation import Entry
-from .fences import fences, outside_fences, sections
-from .noise import spoken_words
-from .recorder import Recorder
-from .specstory_tools import ToolReader
+from knowledge.capture.transcripts import diffs
+from knowledge.capture.transcripts.calls import tool_entry
+from knowledge.capture.transcripts.conversation import Entry
+from knowledge.capture.transcripts.fences import fences, outside_fences, sections
+from knowledge.capture.transcripts.noise import spoken_words
+from knowledge.capture.transcripts.recorder import Recorder
+from knowledge.capture.transcripts.specstory_tools import ToolReader
 
 NAME = "specstory"
 

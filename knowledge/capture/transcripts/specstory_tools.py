@@ -3,14 +3,14 @@
 import html
 import re
 
-from . import calls, diffs
-from .conversation import Entry
-from .fences import Fence, fences, sections
-from .listings import Listings
-from .recorder import Recorder
-from .records import Record, as_record, parse_json
-from .results import read_result
-from .slow_commands import SlowCommands
+from knowledge.capture.transcripts import calls, diffs
+from knowledge.capture.transcripts.conversation import Entry
+from knowledge.capture.transcripts.fences import Fence, fences, sections
+from knowledge.capture.transcripts.listings import Listings
+from knowledge.capture.transcripts.recorder import Recorder
+from knowledge.capture.transcripts.records import Record, as_record, parse_json
+from knowledge.capture.transcripts.results import read_result
+from knowledge.capture.transcripts.slow_commands import SlowCommands
 
 _SPAN = re.compile(r"`([^`\n]+)`")
 _COMMAND_SPAN = re.compile(r"^(?:- command: )?`(.+)`[ \t]*$", re.MULTILINE)

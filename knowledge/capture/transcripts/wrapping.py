@@ -2,7 +2,7 @@
 
 import re
 
-from .records import json_lines, parse_json
+from knowledge.capture.transcripts.records import json_lines, parse_json
 
 _COMMENTS = r"(?:(?://|#|/\*|\*|--|<!--)[^\n]*+\s*+){0,20}+"
 _CAPTION = r"(?:(?![\[{]|```|~~~)[^\n]{1,120}+\n\s*+)?+"

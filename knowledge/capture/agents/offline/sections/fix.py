@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from core.text import counted
 from knowledge.capture.agents.contract import Section
 from knowledge.capture.agents.offline.evidence.diffs import FileChange, Hunk
 from knowledge.capture.agents.offline.evidence.edits import added_lines, is_test
@@ -135,11 +136,7 @@ def _diffs(findings: Findings) -> list[str]:
         body = _diff_text([hunk for hunk in change.hunks if hunk in hunks])
         room -= body.count("\n") + 1
         left_out = len(change.hunks) - len(hunks)
-        note = (
-            f" ({left_out} more {'change' if left_out == 1 else 'changes'} not shown)"
-            if left_out
-            else ""
-        )
+        note = f" ({counted(left_out, 'more change')} not shown)" if left_out else ""
         parts += [f"In {_place(change, hunks[0])}{note}:", fence(body, "diff")]
     return [*parts, _mention(others, "Also changed" if parts else "Changed")]
 

@@ -1,0 +1,38 @@
+import glob
+import os
+import secrets
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+
+def replace_file(file: Path, content: bytes, *, private: bool = False) -> None:
+    """Write a file in one step, so that no reader and no crash ever leaves half of it.
+
+    The file keeps its mode, unless it is `private`: then only its owner can ever read it.
+    """
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f"{_draft_prefix(file)}{secrets.token_hex(4)}")
+    try:
+        draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
+        with draft.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if not private:
+            with suppress(FileNotFoundError):
+                shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def remove_drafts(file: Path) -> None:
+    """Remove what killed writers left. Only for a caller that is the file's one writer."""
+    for draft in file.parent.glob(f"{glob.escape(_draft_prefix(file))}*"):
+        draft.unlink(missing_ok=True)
+
+
+def _draft_prefix(file: Path) -> str:
+    return f".{file.name}.hardwon-"
