@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import webencodings
 
+from core.limits import MAX_TRANSCRIPT_BYTES
 from core.text import counted
 from knowledge.capture.transcripts.conversation import UnreadableTranscript
 from knowledge.capture.transcripts.noise import plain
 
-MAX_BYTES = 100 * 1024 * 1024
 SAMPLE_CHARS = 8000
 MAX_GARBLED_SHARE = 0.1
 REPLACEMENT = "\ufffd"
@@ -30,7 +30,7 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
-    if len(data) > MAX_BYTES:
+    if len(data) > MAX_TRANSCRIPT_BYTES:
         raise UnreadableTranscript("The transcript is larger than 100 MB. Send its last part.")
     for kind, signatures in _SIGNATURES.items():
         if data.startswith(signatures):
