@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from core.projects.views import members, projects, tokens
+from core.projects.views import deletion, members, projects, tokens
 
 settings_pages = [
     path("", projects.general_settings, name="settings"),
+    path("delete/", deletion.confirm_deletion, name="delete"),
     path("members/", members.member_list, name="members"),
     path("members/<int:pk>/level/", members.change_level, name="change-level"),
     path("members/<int:pk>/remove/", members.remove_member, name="remove-member"),

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class SentryConfig(AppConfig):
+    name = "learning.sentry"
+
+    def ready(self) -> None:
+        from core.projects.deletion import closing
+        from learning.sentry.receivers import revoke_key
+
+        closing.connect(revoke_key)
