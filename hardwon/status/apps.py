@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class StatusConfig(AppConfig):
+    name = "hardwon.status"
+
+    def ready(self) -> None:
+        from hardwon.status import receivers  # noqa: F401

@@ -1,0 +1,34 @@
+import json
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand, CommandParser
+
+from hardwon.cli.output import printable
+from hardwon.status.doctor import CHECKS, examine
+from hardwon.status.findings import as_json, as_text, is_healthy
+from hardwon.status.scope import Scope
+
+
+class Command(BaseCommand):
+    help = "Check this installation, and say how to mend what is wrong. Exits 1 on a fault."
+    # They load every page, and a container's health check runs this again and again.
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--only",
+            action="append",
+            choices=list(CHECKS),
+            help="Run this check alone; repeatable. Only this host's worker or scheduler counts.",
+        )
+        parser.add_argument("--json", action="store_true", help="Print the findings as JSON.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        only = options["only"] or []
+        is_health_check = bool(only) and set(only) <= {"worker", "scheduler"}
+        report = examine(Scope(this_host_only=is_health_check), only or CHECKS)
+        text = json.dumps(as_json(report), indent=2) if options["json"] else as_text(report)
+        self.stdout.write(printable(text))
+        if not is_healthy(report):
+            sys.exit(1)

@@ -1,0 +1,22 @@
+"""Starts the heartbeats of Celery's processes."""
+
+from typing import Any
+
+from celery import signals
+
+from hardwon.status.heartbeats import Pulse
+from hardwon.status.models import Heartbeat
+
+
+@signals.worker_ready.connect
+def start_worker_pulse(sender: Any, **kwargs: object) -> None:
+    pulse = Pulse(Heartbeat.Role.WORKER, queues=list(sender.app.amqp.queues.consume_from))
+    signals.task_postrun.connect(pulse.note_work, weak=False)
+    pulse.start()
+
+
+@signals.beat_init.connect
+def start_scheduler_pulse(**kwargs: object) -> None:
+    pulse = Pulse(Heartbeat.Role.SCHEDULER)
+    signals.after_task_publish.connect(pulse.note_work, weak=False)
+    pulse.start()
