@@ -1,6 +1,6 @@
 """Turns what is new in a project into messages, once."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -30,9 +30,11 @@ def queue_digest(project: Project, now: datetime) -> None:
         return
     proposals = project.proposals.filter(pk__gt=subscription.last_proposal_id)
     retrospectives = project.retrospectives.filter(pk__gt=subscription.last_retrospective_id)
+    if subscription.last_digest_day is None:  # The first digest does not recount the past.
+        retrospectives = retrospectives.filter(created_at__gte=now - timedelta(days=1))
     # Read first, so that one made meanwhile is left for the next digest.
     last_proposal = _last(proposals) or subscription.last_proposal_id
-    last_retrospective = _last(retrospectives) or subscription.last_retrospective_id
+    last_retrospective = _last(project.retrospectives.all()) or 0
     found = [
         _news("proposal", proposals.filter(pk__lte=last_proposal, status__in=Proposal.WAITING)),
         _news("retrospective", retrospectives.filter(pk__lte=last_retrospective)),

@@ -101,10 +101,12 @@ class Selector:
             # A plan that was carried out has been read, along with its summary.
             unread = self._new([file for file in phase.files if file.kind is Kind.PLAN])
             selection.warnings += [
-                f"{file.path} has no summary, or changed after it was consolidated. It stays."
+                f"{file.path} has no summary, or changed after it was consolidated. "
+                "It stays, and so do the other files of its phase."
                 for file in unread
             ]
-            selection.deletable += [file.path for file in phase.files if file not in unread]
+            if not unread:  # Whoever carries out a plan needs its phase's context and research.
+                selection.deletable += [file.path for file in phase.files]
             selection.files += self.for_uat([phase]).files
         return selection
 

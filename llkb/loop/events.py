@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -111,12 +112,21 @@ def matching_lesson(lessons: Iterable[Lesson], event: Event) -> Lesson | None:
     """The first active lesson with the selector in its remedy, or else the step in its trigger."""
     active = [lesson for lesson in lessons if not lesson.is_archived]
     selector, step = event.selector_value.strip(), folded(event.context)
-    found = next((each for each in active if selector in each.pattern), None) if selector else None
+    found = next((each for each in active if _names(each.pattern, selector)), None)
     if step and not found:
         found = next((each for each in active if step in folded(each.trigger)), None)
     # An accepted candidate stays this pattern's lesson, however its reviewer reworded it.
     accepted_id = _candidate_id(event)
     return found or next((each for each in active if each.id == accepted_id), None)
+
+
+def _names(remedy: str, selector: str) -> bool:
+    """As a whole: a lesson about `save-draft` is not one about `save`."""
+    if not selector or selector not in remedy:
+        return False
+    before = r"(?<![\w-])" if selector[0].isalnum() else ""
+    after = r"(?![\w-])" if selector[-1].isalnum() else ""
+    return bool(re.search(f"{before}{re.escape(selector)}{after}", remedy))
 
 
 def candidate_for(event: Event, now: datetime) -> Json | None:

@@ -99,6 +99,7 @@ def test_a_pattern_matches_by_selector_before_step():
     "event",
     [
         Event("pattern"),
+        Event("pattern", selector_value="pay", success=False),
         Event("pattern", context=" ", selector_value=" "),
         Event("pattern", context="print the label", success=False),
     ],

@@ -189,6 +189,16 @@ def test_a_milestone_deletes_the_raw_artifacts(team):
     assert team.files().keys() == {AUTH, "config.json", "phases/999.1-idea/CONTEXT.md"}
 
 
+def test_a_milestone_spares_a_phase_whose_plan_is_still_open(team, second_phase):
+    team.write("phases/01-login/01-02-PLAN.md", "# Not begun\n")
+    team.publish("all")
+
+    team.publish(mode="milestone")
+
+    left = {path.rpartition("/")[2] for path in team.files() if path.startswith("phases/")}
+    assert left == {"01-01-SUMMARY.md", "01-02-PLAN.md"}
+
+
 def test_a_milestone_cannot_delete_what_was_undone_meanwhile(team):
     phase = team.publish(1)
     cleanup = team.propose(mode="milestone")
