@@ -25,7 +25,11 @@ def body_limit(environ: WSGIEnvironment) -> int:
     # Decoding such a form takes some eighty times its size in memory.
     if "x-www-form-urlencoded" in environ.get("CONTENT_TYPE", "").lower():
         return MAX_BODY_BYTES
+    return path_limit(environ["PATH_INFO"])
+
+
+def path_limit(path: str) -> int:
     try:
-        return getattr(resolve(environ["PATH_INFO"]).func, "body_limit", MAX_BODY_BYTES)
+        return getattr(resolve(path).func, "body_limit", MAX_BODY_BYTES)
     except Resolver404:
         return MAX_BODY_BYTES

@@ -5,6 +5,7 @@ from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.schema import TOO_FAST
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from learning.actions.advice import advise
@@ -22,7 +23,7 @@ from learning.solutions.answers import add_docs
 class ActionsView(ProjectAPIView):
     access = Access.CONTRIBUTOR
 
-    @extend_schema(request=ActionSerializer, responses={201: RewardSerializer})
+    @extend_schema(request=ActionSerializer, responses={201: RewardSerializer, 429: TOO_FAST})
     def post(self, request: Request, slug: str) -> Response:
         """Post what a role did. It earns a bonus for each lesson that it applied."""
         actor = self.actor

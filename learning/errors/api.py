@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
+from core.api.schema import TOO_FAST
 from core.api.views import ProjectAPIView
 from core.bodies import accepts_body
 from core.errors import TooLarge
@@ -37,7 +38,7 @@ class ErrorsView(ProjectAPIView):
         responses={
             201: one_or_many("Answers", AnswerSerializer),
             413: OpenApiResponse(description="Over 1,000 events or 20 MB."),
-            429: OpenApiResponse(description="Over the token's rate. See `Retry-After`."),
+            429: TOO_FAST,
         },
     )
     def post(self, request: Request, slug: str) -> Response:

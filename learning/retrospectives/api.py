@@ -6,6 +6,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.schema import TOO_FAST
 from core.api.views import ProjectAPIView, validated
 from core.errors import Conflict
 from core.projects.models import Access
@@ -26,7 +27,7 @@ from learning.retrospectives.triggers import NOTHING_NEW, hold_on_demand, record
 class EventsView(ProjectAPIView):
     access = Access.CONTRIBUTOR
 
-    @extend_schema(request=TeamEventSerializer, responses={202: ReceiptSerializer})
+    @extend_schema(request=TeamEventSerializer, responses={202: ReceiptSerializer, 429: TOO_FAST})
     def post(self, request: Request, slug: str) -> Response:
         """Tell of a completed task or a milestone. A worker then holds its retrospective."""
         admit(self.actor.key, 1)

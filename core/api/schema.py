@@ -1,0 +1,59 @@
+"""Adds to the OpenAPI document the refusals that routes share."""
+
+from typing import Any
+
+from drf_spectacular import openapi
+from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.utils import OpenApiResponse
+
+from core.bodies import path_limit
+from core.limits import MB
+
+TOO_FAST = OpenApiResponse(description="Over the token's rate. See `Retry-After`.")
+
+REFUSAL = {
+    "type": "object",
+    "properties": {"detail": {"type": "string"}},
+    "required": ["detail"],
+}
+BAD_INPUT = {
+    "type": "object",
+    "description": "What is wrong, under each bad field's name or each bad item's index. "
+    "What concerns no one field is under `detail` or `non_field_errors`.",
+    "additionalProperties": {},
+    "example": {"message": ["This field is required."]},
+}
+
+
+class AutoSchema(openapi.AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> Any:
+        if (operation := super().get_operation(*args, **kwargs)) is None:
+            return None
+        shared = {code: {"description": why} for code, why in self._refusals(operation).items()}
+        responses = operation["responses"] = dict(sorted((shared | operation["responses"]).items()))
+        for code, response in responses.items():
+            if code.startswith("4"):
+                response.setdefault("content", {"application/json": {"schema": self._body(code)}})
+        return operation
+
+    def _refusals(self, operation: dict[str, Any]) -> dict[str, str]:
+        refusals = {
+            "401": "The token is missing, unknown or revoked.",
+            "404": "There is no such thing in the token's project.",
+            "409": "The state of the project or its workspace does not allow this.",
+        }
+        if self.method != "GET" or getattr(self.view, "access", "viewer") != "viewer":
+            refusals["403"] = "The token's level is too low."
+        if self.method != "GET" or any(each["in"] == "query" for each in operation["parameters"]):
+            refusals["400"] = "Bad input."
+        if "requestBody" in operation:
+            limit = path_limit(self.path.replace("{slug}", "any"))
+            refusals["413"] = f"Over {limit // MB} MB, or too many items."
+            refusals["415"] = "The body's `Content-Type` is not one that this route takes."
+        return refusals
+
+    def _body(self, code: str) -> Any:
+        name, schema = ("BadInput", BAD_INPUT) if code == "400" else ("Refusal", REFUSAL)
+        component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, object=name)
+        self.registry.register_on_missing(component)
+        return component.ref
