@@ -81,6 +81,7 @@ INSTALLED_APPS = [
     "hardwon.recall",
     "hardwon.impact",
     "hardwon.notifications",
+    "hardwon.onboarding",
     "hardwon.status",
 ]
 

@@ -53,10 +53,16 @@ class Project(models.Model):
     git_head = models.CharField(max_length=64, blank=True, editable=False)
     git_head_seen_at = models.DateTimeField(null=True, blank=True, editable=False)
     time_zone = models.CharField(max_length=64, default="UTC")
+    is_demo = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["is_demo"], condition=models.Q(is_demo=True), name="one_demo"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

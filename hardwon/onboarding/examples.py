@@ -1,47 +1,52 @@
-"""A scratch project in which the real pipeline runs on the example conversations."""
+"""Reads `examples/`, whose times are counted back from a given moment so that they never age."""
 
-from itertools import chain, count
+import json
+import re
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
-from django.db import transaction
 
-from core.accounts.models import User
-from core.projects.access import Actor
-from core.projects.models import Project
-from core.search.indexing import queue_indexing
-from knowledge.capture.submission import submit_transcript
+Json = dict[str, Any]
+
+_DAYS_AGO = re.compile(r"(\d+) days ago")
 
 
-@transaction.atomic
-def try_examples(*, administrator: User) -> Project:
-    """The examples are captured once, with the project; later calls only return it."""
-    folder = _scratch_workspace()
-    project, is_new = Project.objects.get_or_create(
-        slug=_slug_for(folder), folder=str(folder), defaults={"name": "Examples"}
-    )
-    if is_new:
-        queue_indexing(project)
-        actor = Actor.for_user(administrator, project.slug)
-        for file in example_transcripts():
-            submit_transcript(actor=actor, data=file.read_bytes(), name=file.name, hint="")
-    return project
+def example(name: str) -> Path:
+    return Path(settings.ASSETS_DIR) / "examples" / name
 
 
-def example_transcripts() -> list[Path]:
-    return sorted((settings.ASSETS_DIR / "examples" / "transcripts").glob("[!.]*"))
+def bodies(name: str) -> list[Json]:
+    """Requests as REST takes them. Each has an `event_id`, so sending it again does nothing."""
+    listed = json.loads(example(f"{name}.json").read_bytes())
+    return [body | {"event_id": f"{name}-{number}"} for number, body in enumerate(listed)]
 
 
-def _scratch_workspace() -> Path:
-    folder = settings.DATA_DIR / "scratch"
-    (folder / "docs" / "solutions").mkdir(parents=True, exist_ok=True)
-    if not (memory := folder / "MEMORY.md").exists():
-        memory.write_text("# Memory\n")
-    return folder
+def dated_bodies(name: str, *, now: datetime) -> list[Json]:
+    """One request for each of a body's `days_ago`, oldest first."""
+    dated = [
+        body
+        | {
+            "event_id": f"{body['event_id']}-{number}",
+            "timestamp": (now - timedelta(days=days)).isoformat(),
+        }
+        for body in bodies(name)
+        for number, days in enumerate(body["days_ago"])
+    ]
+    return sorted(dated, key=lambda body: body["timestamp"])
 
 
-def _slug_for(folder: Path) -> str:
-    """A team's own project may be called "examples" too, and must not receive these."""
-    taken = set(Project.objects.exclude(folder=str(folder)).values_list("slug", flat=True))
-    slugs = chain(["examples"], (f"examples-{number}" for number in count(2)))
-    return next(slug for slug in slugs if slug not in taken)
+def copy_workspace(folder: Path, *, today: date) -> None:
+    """Each "N days ago" in a file becomes that date."""
+
+    def spelled(found: re.Match[str]) -> str:
+        return (today - timedelta(days=int(found[1]))).isoformat()
+
+    source = example("workspace")
+    for file in source.rglob("*"):
+        # Installers compile the examples' Python files too.
+        if file.is_file() and file.suffix != ".pyc":
+            copy = folder / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_text(_DAYS_AGO.sub(spelled, file.read_text("utf-8")), "utf-8")

@@ -3,4 +3,8 @@ from django.urls import path
 from hardwon.onboarding import views
 
 app_name = "onboarding"
-urlpatterns = [path("examples/", views.examples, name="examples")]
+urlpatterns = [
+    path("demo/", views.start, name="start"),
+    path("p/<slug:slug>/demo/", views.tour, name="tour"),
+    path("p/<slug:slug>/demo/delete/", views.delete, name="delete"),
+]

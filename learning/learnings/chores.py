@@ -45,16 +45,16 @@ def kinds_due() -> list[str]:
     return [name for name in CHORE_KINDS if due.filter(kind=name).exists()]
 
 
-def do_chores(name: str, *, seconds: float) -> None:
+def do_chores(name: str, *, seconds: float, project: Project | None = None) -> None:
     """Work for about so long, or until none of this kind is due."""
     kind, deadline = CHORE_KINDS[name], time.monotonic() + seconds
-    while time.monotonic() < deadline and (claimed := _claim(kind)):
+    while time.monotonic() < deadline and (claimed := _claim(kind, project)):
         chores = Chore.objects.filter(pk__in=claimed)
         learnings = Learning.objects.filter(pk__in=chores.values("learning"))
         ordered = learnings.select_related("project").order_by("project_id", "pk")
         try:
-            for project, batch in groupby(ordered, lambda learning: learning.project):
-                kind.run(project, list(batch))
+            for owner, batch in groupby(ordered, lambda learning: learning.project):
+                kind.run(owner, list(batch))
         except Exception:
             logger.exception("The chore %r failed", name)
             chores = chores.filter(attempts__gte=MAX_ATTEMPTS)
@@ -62,9 +62,11 @@ def do_chores(name: str, *, seconds: float) -> None:
 
 
 @transaction.atomic
-def _claim(kind: ChoreKind) -> list[int]:
+def _claim(kind: ChoreKind, project: Project | None) -> list[int]:
     now = timezone.now()
     due = Chore.objects.select_for_update(skip_locked=True).filter(kind=kind.name, due_at__lte=now)
+    if project:
+        due = due.filter(learning__in=project.learnings.all())
     found = dict(due.order_by("due_at").values_list("pk", "attempts")[: kind.batch_size])
     # One that has failed goes alone, so that it cannot take its batch down again.
     claimed = [pk for pk, attempts in found.items() if attempts][:1] or [*found]

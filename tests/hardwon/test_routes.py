@@ -16,7 +16,7 @@ WITH_OWN_KEY = {"/mcp": 401, "/api/1/envelope/": 403, "/api/1/store/": 403}
 FOR_ANY_USER = {"/", "/logout/", "/password/"}
 FOR_ADMINISTRATORS = {
     *("/users/", "/users/new/", "/users/1/", "/users/1/standing/"),
-    *("/projects/new/", "/examples/"),
+    *("/projects/new/", "/demo/"),
 }
 # These change nothing but a record of their use.
 VIEWERS_MAY_POST = {f"{API}advice/", f"{API}recall/"}

@@ -16,7 +16,7 @@ def test_the_link_creates_the_administrator_and_signs_them_in(client):
     page = client.post(setup_path(), account(), follow=True)
 
     assert User.objects.get(username="ada").is_superuser
-    assert "Try the examples" in page.text
+    assert "Try the demo" in page.text
     assert "Add a project" in page.text
 
 
