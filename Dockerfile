@@ -5,15 +5,16 @@ RUN /opt/hardwon/bin/pip install --no-cache-dir -c /source/requirements.txt /sou
 
 FROM python:3.11-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends git openssh-client \
+    && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
     && rm -rf /var/lib/apt/lists/*
 # Give it the id of the user who owns the workspaces, so that it can write to them.
 ARG UID=1000
-RUN useradd --non-unique --uid "$UID" --create-home hardwon && install -d -o hardwon /data
+RUN useradd --non-unique --uid "$UID" --create-home hardwon && install -d -o hardwon /data /workspaces
 COPY --from=build /opt/hardwon /opt/hardwon
 ENV PATH=/opt/hardwon/bin:$PATH HARDWON_DATA=/data PYTHONUNBUFFERED=1
 USER hardwon
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000
+HEALTHCHECK --start-period=2m CMD ["python", "-m", "hardwon.server.probe", "8000"]
 CMD ["hardwon", "serve", "--host", "0.0.0.0"]
