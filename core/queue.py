@@ -8,6 +8,10 @@ from celery import Task
 from celery.canvas import Signature
 from django.db import transaction
 
+# Whatever may wait for a language model has its own queue, so that other work can have its own
+# worker. A worker that names no queue takes both.
+DEFAULT_QUEUE, MODEL_QUEUE = QUEUES = ("default", "model")
+
 _turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 

@@ -1,13 +1,17 @@
 import os
 
 from celery import Celery, signals
+from kombu import Queue
 
+from core.queue import DEFAULT_QUEUE, QUEUES
 from hardwon.server.sqlite_queue import prepare_queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
 
 app = Celery("hardwon")
 app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.task_default_queue = DEFAULT_QUEUE
+app.conf.task_queues = [Queue(name, routing_key=name) for name in QUEUES]
 app.autodiscover_tasks()
 # Tasks are sent from many threads, and a thread with no current app falls back to the default.
 app.set_default()

@@ -5,7 +5,6 @@ from contextlib import closing
 
 from celery import current_app
 from django.conf import settings
-from kombu import Queue
 
 # Each step of a job waits for one poll at most. The transport's own default is a second.
 POLLING_SECONDS = 0.05
@@ -28,5 +27,6 @@ def prepare_queue() -> None:
     with closing(sqlite3.connect(settings.QUEUE_FILE, timeout=30, isolation_level=None)) as queue:
         queue.execute("PRAGMA journal_mode=WAL")
         with current_app.connection_for_write() as broker:
-            Queue(current_app.conf.task_default_queue).declare(channel=broker.default_channel)
+            for each in current_app.amqp.queues.values():
+                each.declare(channel=broker.default_channel)
         queue.execute(DELETE_DELIVERED)
