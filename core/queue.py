@@ -1,5 +1,5 @@
 import threading
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,7 +12,8 @@ from django.db import transaction
 # worker. A worker that names no queue takes both.
 DEFAULT_QUEUE, MODEL_QUEUE = QUEUES = ("default", "model")
 
-_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+_taken: Counter[str] = Counter()
+_counting = threading.Lock()
 
 
 def wake(task: "Task[Any, Any] | Signature[Any]", *args: int) -> None:
@@ -25,11 +26,14 @@ def wake(task: "Task[Any, Any] | Signature[Any]", *args: int) -> None:
 
 
 @contextmanager
-def turn(name: str) -> Iterator[bool]:
-    """Gives long work one thread of this worker, however often the scheduler asks for it."""
-    ours = _turns[name].acquire(blocking=False)
+def turn(name: str, *, threads: int = 1) -> Iterator[bool]:
+    """Gives long work only so many threads of this worker, however often it is asked for."""
+    with _counting:
+        if ours := _taken[name] < threads:
+            _taken[name] += 1
     try:
         yield ours
     finally:
         if ours:
-            _turns[name].release()
+            with _counting:
+                _taken[name] -= 1

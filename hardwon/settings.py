@@ -23,6 +23,7 @@ SECRET_KEY = env.str("HARDWON_SECRET_KEY", default="") or stored_secret_key(DATA
 
 LANGUAGE_MODEL = env.str("HARDWON_MODEL", default="")
 LANGUAGE_MODEL_TIMEOUT = env.float("HARDWON_MODEL_TIMEOUT", default=120)
+MODEL_THREADS = max(env.int("HARDWON_MODEL_THREADS", default=4), 1)
 SEARCH_BY_MEANING = env.bool("HARDWON_SEARCH_BY_MEANING", default=True)
 WEB_PROCESSES = env.int("HARDWON_WEB_PROCESSES", default=1)
 EVENTS_PER_MINUTE = env.int("HARDWON_EVENTS_PER_MINUTE", default=600_000)
@@ -42,6 +43,7 @@ if PUBLIC_URL.startswith("https://"):
 # Application
 
 INSTALLED_APPS = [
+    "core.accounts",  # First, so that its commands replace those of Django's auth.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -53,10 +55,11 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
-    "core.accounts",
     "core.pages",
     "core.projects",
     "core.audit",
+    "core.invitations",
+    "core.usage",
     "core.jobs",
     "core.review",
     "core.search",
@@ -134,6 +137,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
 LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "projects:list"
 LOGOUT_REDIRECT_URL = "accounts:login"
@@ -191,7 +195,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = env.int("HARDWON_WORKER_THREADS", default=8)
+CELERY_WORKER_CONCURRENCY = env.int("HARDWON_WORKER_THREADS", default=8) + MODEL_THREADS
 # No limit. A pool of threads acknowledges late, so a worker at its limit would idle for seconds.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 # In memory: the sweeps need no record of when they last ran.

@@ -22,6 +22,7 @@ def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
 project_api = [
     path("", include("core.projects.api")),
     path("", include("core.jobs.api")),
+    path("", include("core.usage.api")),
     path("", include("core.review.api")),
     path("", include("core.search.api")),
     path("", include("knowledge.capture.api")),
@@ -45,6 +46,7 @@ project_api = [
 project_pages = [
     path("", include("core.review.urls")),
     path("", include("core.jobs.urls")),
+    path("", include("core.usage.urls")),
     path("", include("knowledge.capture.urls")),
     path("", include("knowledge.library.urls")),
     path("", include("knowledge.subsystems.urls")),
@@ -73,5 +75,7 @@ urlpatterns = [
     path("p/<slug:slug>/", include(project_pages)),
     path("", include("core.accounts.urls")),
     path("", include("core.projects.urls")),
+    path("", include("core.invitations.urls")),
+    path("", include("core.audit.urls")),
     path("", include("hardwon.onboarding.urls")),
 ]

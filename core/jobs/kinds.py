@@ -34,6 +34,7 @@ class StepKind:
     run: Callable[[Step], Result]
     needs: tuple[str, ...] = ()
     critical: bool = True  # If not, the job goes on when this step fails.
+    calls_model: bool = False  # In a job that uses one.
 
 
 @dataclass(frozen=True)

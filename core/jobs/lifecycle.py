@@ -15,7 +15,8 @@ from core.jobs.metering import configured_engine
 from core.jobs.models import Job, Step
 from core.projects.access import Actor
 from core.projects.models import Access, Project
-from core.queue import wake
+from core.queue import MODEL_QUEUE, wake
+from core.text import storable
 
 # How long a dead worker's step waits. A live worker keeps renewing its lease.
 LEASE = timedelta(seconds=15)
@@ -53,14 +54,21 @@ def retry_job(job: Job, *, actor: Actor) -> Job:
     job = Job.objects.select_for_update().get(pk=job.pk)
     if job.status not in (Job.Status.FAILED, Job.Status.SKIPPED):
         raise Conflict(f"This job is {job.status}; only a failed or skipped one can run again.")
-    job.steps.update(status=Step.Status.WAITING, detail="", output=None, attempts=0)
-    job.status, job.reason, job.finished_at = Job.Status.QUEUED, "", None
     job.queued_at = timezone.now()
-    if job.uses_model:  # The setting may be what was wrong.
+    if job.uses_model or job.cap_warnings:  # The setting or the cap may be what was wrong.
         job.engine = configured_engine()
-    job.save()
-    _advance(job)
+        job.warnings = [warning for warning in job.warnings if warning != Job.OVER_CAP]
+    _start_over(job)
     return job
+
+
+@transaction.atomic
+def start_over_offline(step: Step) -> None:
+    """The cap refused this step's call. Every step runs again, so that one engine did them all."""
+    job = _lock_job_of(step.pk)
+    if job and _held(step).update(input_tokens=step.input_tokens, output_tokens=step.output_tokens):
+        job.engine, job.warnings = Job.OFFLINE, [Job.OVER_CAP, *job.warnings]
+        _start_over(job)
 
 
 @transaction.atomic
@@ -85,19 +93,23 @@ def claim_step(step_id: int) -> Step | None:
     return step
 
 
+def next_model_step() -> int | None:
+    """Of the oldest job, so that jobs end one by one and not all at the very end."""
+    in_line = Step.objects.filter(status=Step.Status.QUEUED, calls_model=True)
+    return in_line.values_list("pk", flat=True).first()
+
+
 def renew_lease(step: Step) -> None:
-    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, claim=step.claim)
-    held.update(lease_until=_new_lease())
+    _held(step).update(lease_until=_new_lease())
 
 
 @transaction.atomic
 def finish_step(step: Step, *, skip_job: bool = False) -> None:
     """Store the status, detail and output set on `step`, and move its job on."""
     job = _lock_job_of(step.pk)
-    held = Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, claim=step.claim)
-    if not job or not held.exists():
+    if not job or not _held(step).exists():
         return
-    step.lease_until = None
+    step.detail, step.lease_until = storable(step.detail), None
     step.save()
     if skip_job:
         _end(job, Job.Status.SKIPPED, step.detail)
@@ -115,7 +127,10 @@ def requeue_overdue_steps() -> None:
             step = overdue.filter(pk=step_id).first()
             if step and step.attempts >= MAX_ATTEMPTS:
                 step.status = Step.Status.FAILED
-                step.detail = f"Its worker stopped {step.attempts} times while running it."
+                step.detail = (
+                    f"Its worker stopped {step.attempts} times while running it, "
+                    "or could not write to the database."
+                )
                 finish_step(step)
             elif step:
                 _queue(step)
@@ -123,6 +138,19 @@ def requeue_overdue_steps() -> None:
 
 def _lock_job_of(step_id: int) -> Job | None:
     return Job.objects.select_for_update(of=["self"]).filter(steps=step_id).first()
+
+
+def _held(step: Step) -> QuerySet[Step]:
+    return Step.objects.filter(pk=step.pk, status=Step.Status.RUNNING, claim=step.claim)
+
+
+def _start_over(job: Job) -> None:
+    job.steps.update(
+        status=Step.Status.WAITING, detail="", output=None, attempts=0, lease_until=None
+    )
+    job.status, job.reason, job.finished_at = Job.Status.QUEUED, "", None
+    job.save()
+    _advance(job)
 
 
 def _advance(job: Job) -> None:
@@ -138,9 +166,15 @@ def _advance(job: Job) -> None:
 
 
 def _queue(step: Step) -> None:
-    step.status, step.lease_until = Step.Status.QUEUED, _new_lease()
-    step.save(update_fields=["status", "lease_until"])
-    wake(signature("core.jobs.tasks.run_step"), step.pk)
+    job = step.job
+    step.status = Step.Status.QUEUED
+    step.calls_model = job.uses_model and JOB_KINDS[job.kind].step(step.name).calls_model
+    step.lease_until = None if step.calls_model else _new_lease()
+    step.save(update_fields=["status", "calls_model", "lease_until"])
+    if step.calls_model:
+        wake(signature("core.jobs.tasks.run_model_step", queue=MODEL_QUEUE))
+    else:
+        wake(signature("core.jobs.tasks.run_step"), step.pk)
 
 
 def _end(job: Job, status: Job.Status, reason: str = "") -> None:

@@ -8,6 +8,7 @@ from django.conf import settings
 from core.jobs.kinds import StepFailed
 from core.jobs.models import Job, Step
 from core.llm.client import LanguageModel, ModelFailed
+from core.usage.metered import MeteredModel
 
 
 def configured_engine() -> str:
@@ -20,7 +21,7 @@ def model_for(step: Step) -> Iterator[LanguageModel | None]:
     if not step.job.uses_model:
         yield None
         return
-    model = LanguageModel(step.job.engine, timeout=settings.LANGUAGE_MODEL_TIMEOUT)
+    model = MeteredModel(step.job.engine, project=step.job.project)
     try:
         yield model
     except ModelFailed as failure:

@@ -19,6 +19,10 @@ class Job(models.Model):
     ACTIVE = (Status.QUEUED, Status.RUNNING)
     # The engines other than a language model, which is recorded as PROVIDER:NAME.
     OFFLINE, SUPPLIED = "offline", "draft"
+    OVER_CAP = (
+        "The project had reached its daily token cap, so this is the offline engine's work, "
+        "not the language model's."
+    )
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=32)
@@ -50,6 +54,10 @@ class Job(models.Model):
         return self.engine not in ("", self.OFFLINE, self.SUPPLIED)
 
     @property
+    def cap_warnings(self) -> list[str]:
+        return [warning for warning in self.warnings if warning == self.OVER_CAP]
+
+    @property
     def engine_label(self) -> str:
         labels = {self.OFFLINE: "Offline engine", self.SUPPLIED: "Supplied draft"}
         return labels.get(self.engine, self.engine)
@@ -77,13 +85,16 @@ class Step(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     # New for each attempt, so that a worker that lost its lease can no longer record a result.
     claim = models.UUIDField(null=True, blank=True)
+    calls_model = models.BooleanField(default=False)
     # Set while queued or running. Once it has passed, the sweep queues the step again.
+    # A step in line for the model has none: it may wait for hours with nothing wrong.
     lease_until = models.DateTimeField(null=True, blank=True, db_index=True)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(fields=["status", "calls_model"], name="steps_in_line")]
         constraints = [models.UniqueConstraint(fields=["job", "name"], name="one_step_per_name")]
 
     def __str__(self) -> str:

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 
 from core.jobs.kinds import JOB_KINDS, JobSkipped, StepFailed, StepSkipped
-from core.jobs.lifecycle import LEASE, claim_step, finish_step, renew_lease
+from core.jobs.lifecycle import LEASE, claim_step, finish_step, renew_lease, start_over_offline
 from core.jobs.models import Step
+from core.usage.metered import CapReached
 from core.workspace.folder import WorkspaceError
 
 logger = logging.getLogger(__name__)
@@ -29,12 +30,16 @@ def execute_step(step_id: int) -> None:
         skip_job = isinstance(skipped, JobSkipped)
     except (StepFailed, WorkspaceError) as failure:
         step.status, step.detail = Step.Status.FAILED, str(failure)
+    except CapReached:
+        start_over_offline(step)
+        return
     except (InterfaceError, OperationalError):
         raise  # The database is away, which is not the step's fault: the sweep queues it again.
     except Exception as error:
         logger.exception("Step %s of job %s crashed", step.name, step.job_id)
-        step.status = Step.Status.FAILED
-        step.detail = f"Unexpected {type(error).__name__}; the worker's log has the details."
+        # The system's own words, such as "No space left on device", hold nothing private.
+        cause = getattr(error, "strerror", None) or f"Unexpected {type(error).__name__}"
+        step.status, step.detail = Step.Status.FAILED, f"{cause}; the worker's log has the details."
     finish_step(step, skip_job=skip_job)
 
 
@@ -47,7 +52,7 @@ def _lease_kept(step: Step) -> Iterator[None]:
         while not finished.wait(LEASE.total_seconds() / 3):
             try:
                 renew_lease(step)
-            except DatabaseError:
+            except (DatabaseError, InterfaceError):
                 logger.warning("Could not renew the lease of step %s", step.pk)
             finally:
                 connection.close()

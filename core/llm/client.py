@@ -65,11 +65,15 @@ class LanguageModel:
         except ValidationError as error:
             raise ModelFailed(f"The model's answer was malformed twice: {_faults(error)}") from None
 
+    def send(self, request: Request) -> Reply:
+        reply: Reply = import_module(PROVIDERS[self.provider]).send(request)
+        return reply
+
     def _attempt(self, instructions: str, prompt: str, schema: type[T], limits: Limits) -> T:
         request = Request(
             self.name, instructions, prompt, strict_schema(schema, limits), self.timeout
         )
-        reply: Reply = import_module(PROVIDERS[self.provider]).send(request)
+        reply = self.send(request)
         with self._totals_lock:
             self.input_tokens += reply.input_tokens
             self.output_tokens += reply.output_tokens

@@ -61,6 +61,8 @@ def _published_doc(proposal: Proposal) -> PublishedDoc:
 ADVISORY_JOB = JobKind(
     "advisory",
     "Advisory review",
-    steps=tuple(StepKind(name, name, advise, critical=False) for name in ADVISORS),
+    steps=tuple(
+        StepKind(name, name, advise, critical=False, calls_model=True) for name in ADVISORS
+    ),
     success=Job.Status.DONE,
 )

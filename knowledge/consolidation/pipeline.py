@@ -38,7 +38,7 @@ def draw_findings(step: Step) -> Result:
     mode = Mode(request.mode)
     selection = _select(job, request.phase, mode)
     reading = read_artifacts(workspace, selection.files)
-    warnings = [*selection.warnings, *reading.unreadable.values()]
+    warnings = [*job.cap_warnings, *selection.warnings, *reading.unreadable.values()]
     findings = _findings(step, reading.artifacts, selection)
     if mode is Mode.MILESTONE:
         warnings += [
@@ -148,7 +148,7 @@ CONSOLIDATION_JOB = JobKind(
     CONSOLIDATION,
     "Consolidation",
     steps=(
-        StepKind(EXTRACT, "Reading artifacts", draw_findings),
+        StepKind(EXTRACT, "Reading artifacts", draw_findings, calls_model=True),
         StepKind("merge", "Merging", merge_and_propose, needs=(EXTRACT,)),
     ),
 )

@@ -5,7 +5,10 @@ class FreshnessConfig(AppConfig):
     name = "knowledge.freshness"
 
     def ready(self) -> None:
+        from core.jobs.kinds import register_job_kind
         from core.review.kinds import register_proposal_kind
+        from knowledge.freshness.job import CHECK_JOB
         from knowledge.freshness.proposal_kind import FreshnessKind
 
+        register_job_kind(CHECK_JOB)
         register_proposal_kind(FreshnessKind())

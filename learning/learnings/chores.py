@@ -12,11 +12,15 @@ from django.db.models import F
 from django.utils import timezone
 
 from core.projects.models import Project
+from core.queue import DEFAULT_QUEUE
+from core.usage.metered import CapReached
 from learning.learnings.models import Chore, Learning
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 5
+# Not until midnight, since the cap may be raised.
+CAP_RECHECK = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class ChoreKind:
     run: Callable[[Project, list[Learning]], None]
     batch_size: int = 50
     lease: timedelta = timedelta(minutes=1)  # After this, an unfinished chore is due again.
+    queue: str = DEFAULT_QUEUE
 
 
 CHORE_KINDS: dict[str, ChoreKind] = {}
@@ -55,10 +60,20 @@ def do_chores(name: str, *, seconds: float, project: Project | None = None) -> N
         try:
             for owner, batch in groupby(ordered, lambda learning: learning.project):
                 kind.run(owner, list(batch))
+        except CapReached:
+            chores.update(due_at=timezone.now(), attempts=F("attempts") - 1)
+            _postpone(kind, project)
+            continue
         except Exception:
             logger.exception("The chore %r failed", name)
             chores = chores.filter(attempts__gte=MAX_ATTEMPTS)
         chores.delete()
+
+
+def _postpone(kind: ChoreKind, project: Project) -> None:
+    now = timezone.now()
+    due = Chore.objects.filter(kind=kind.name, learning__project=project, due_at__lte=now)
+    due.update(due_at=now + CAP_RECHECK)
 
 
 @transaction.atomic

@@ -3,12 +3,13 @@ from django.core.cache import cache
 
 from core.queue import turn
 from learning.errors.models import ErrorEvent
-from learning.learnings.chores import do_chores, kinds_due
+from learning.learnings.chores import CHORE_KINDS, do_chores, kinds_due
 
 # Less than the time between sweeps, so that a backlog leaves room for other writers.
 SECONDS_PER_SWEEP = 1.5
 # More events than this between two sweeps are a flood. Chores then wait, but not for ever.
-FLOOD_EVENTS = 100
+# It is low because chores slow ingest down, which must not then pass for the flood's end.
+FLOOD_EVENTS = 30
 LONGEST_WAIT_SECONDS = 30
 
 
@@ -18,7 +19,7 @@ def sweep_chores() -> None:
         return
     cache.set("chores-ran", True, LONGEST_WAIT_SECONDS)
     for name in kinds_due():
-        work_on_chores.delay(name)
+        work_on_chores.apply_async((name,), queue=CHORE_KINDS[name].queue)
 
 
 @shared_task

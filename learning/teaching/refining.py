@@ -8,10 +8,11 @@ from django.conf import settings
 from django.db import transaction
 from pydantic import BaseModel, Field
 
-from core.llm.client import LanguageModel, ModelFailed
+from core.llm.client import ModelFailed
 from core.llm.fence import fence
 from core.llm.limits import Limits
 from core.projects.models import Project
+from core.usage.metered import MeteredModel
 from learning.errors.models import ErrorEvent
 from learning.learnings.chores import queue_chore
 from learning.learnings.models import Learning
@@ -44,7 +45,7 @@ def queue_new(learnings: Sequence[Learning], created: bool, **kwargs: Any) -> No
 def refine(project: Project, learnings: list[Learning]) -> None:
     if not (engine := settings.LANGUAGE_MODEL):
         return
-    model = LanguageModel(engine, timeout=settings.LANGUAGE_MODEL_TIMEOUT)
+    model = MeteredModel(engine, project=project)
     limits = Limits(items={"prevention": MAX_STEPS})
     for learning in filter(_is_draft, learnings):
         try:
