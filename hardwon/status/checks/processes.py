@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from django.conf import settings
 
-from hardwon.cli.counts import counted
+from core.queue import DEFAULT_QUEUE, MODEL_QUEUE
+from core.text import counted
 from hardwon.status.findings import Finding, State, listed
 from hardwon.status.heartbeats import key_digest, this_host, this_version
 from hardwon.status.models import Heartbeat
 from hardwon.status.scope import Scope
 
 Role = Heartbeat.Role
-DEFAULT_QUEUE, MODEL_QUEUE = "default", "model"
 # The scheduler queues a sweep every few seconds, so neither it nor all workers are idle this long.
 STALLED_SECONDS = 60
 

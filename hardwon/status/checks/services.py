@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from core.limits import MB
-from hardwon.cli.counts import counted
+from core.text import counted
 from hardwon.status.findings import Finding, State, listed
 from hardwon.status.heartbeats import this_host
 from hardwon.status.probes import Probe

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from hardwon.cli.output import printable
+from hardwon.cli.basics import printable
 from hardwon.status.doctor import CHECKS, examine
 from hardwon.status.findings import as_json, as_text, is_healthy
 from hardwon.status.scope import Scope
