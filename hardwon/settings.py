@@ -9,6 +9,7 @@ import environ
 
 from core import limits
 from hardwon.datadir import data_dir, stored_secret_key
+from hardwon.logs import logging_config
 
 django_stubs_ext.monkeypatch()
 env = environ.FileAwareEnv()
@@ -39,6 +40,13 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = env.int("HARDWON_HSTS_SECONDS", default=365 * 24 * 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = env.bool("HARDWON_HSTS_SUBDOMAINS", default=True)
+    # Preloading binds a whole registered domain, and takes months to undo. That is for the
+    # domain's owner to choose, and it cannot be done for a name such as hardwon.example.com.
+    SECURE_HSTS_PRELOAD = env.bool("HARDWON_HSTS_PRELOAD", default=False)
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Application
 
@@ -89,6 +97,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "hardwon.status.middleware.answer_monitors",
+    "hardwon.status.middleware.ObserveRequests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -226,16 +236,11 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "loggers": {
-        # A refused request is the client's business, and Django would log it with a traceback.
-        "django.request": {"level": "ERROR"},
-        # It would log each address that it calls, and a webhook's address is a secret.
-        "httpx": {"level": "WARNING"},
-    },
-    "root": {"handlers": ["stderr"], "level": env.str("HARDWON_LOG_LEVEL", "WARNING").upper()},
-}
+# Monitoring
+
+METRICS_TOKEN = env.str("HARDWON_METRICS_TOKEN", default="").strip()
+LOGGING = logging_config(
+    style=env.str("HARDWON_LOG_FORMAT", default="").lower() or "plain",
+    level=env.str("HARDWON_LOG_LEVEL", default="").upper() or "WARNING",
+    secrets=[SECRET_KEY, METRICS_TOKEN],
+)

@@ -40,6 +40,7 @@ project_api = [
     path("", include("hardwon.documents.api")),
     path("", include("hardwon.impact.api")),
     path("", include("hardwon.recall.api")),
+    path("", include("hardwon.status.api")),
     path("llkb/", include("llkb.server.api.urls")),
 ]
 
@@ -78,4 +79,5 @@ urlpatterns = [
     path("", include("core.invitations.urls")),
     path("", include("core.audit.urls")),
     path("", include("hardwon.onboarding.urls")),
+    path("", include("hardwon.status.urls")),
 ]

@@ -8,9 +8,11 @@ from django.contrib.auth.forms import (
     UserCreationForm,
     UsernameField,
 )
+from django.core.exceptions import ValidationError
 
 from core.accounts.models import User
-from core.accounts.throttle import count_try, forget_tries
+from core.accounts.throttle import count_reset_request, count_try, forget_tries
+from core.audit.log import record
 
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 
@@ -22,10 +24,17 @@ class SignInForm(AuthenticationForm):
 
     def clean(self) -> dict[str, Any]:
         username = self.cleaned_data.get("username", "")
-        count_try(username)
-        cleaned = super().clean()
+        tries_left = count_try(username)
+        try:
+            cleaned = super().clean()
+        except ValidationError:
+            # Any other name may be a password, typed into the wrong field.
+            if not tries_left and User.objects.filter(username=username).exists():
+                record(by=username, action="was locked out", detail="Too many wrong passwords.")
+            raise
         if self.user_cache:
             forget_tries(username)
+            record(by=username, action="signed in")
         return cleaned
 
 
@@ -64,6 +73,44 @@ class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
 
 class OwnPasswordForm(NewPasswordForm, PasswordChangeForm):
     """Also asks for the current password."""
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(
+        label="E-mail address",
+        required=False,
+        max_length=254,
+        help_text="Only for a link to reset your password.",
+    )
+    # Whoever sets the address can then reset the password.
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(data, initial={"email": user.email})
+        self.user = user
+
+    def clean_password(self) -> None:
+        count_try(self.user.username)
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise ValidationError("That is not your password.")
+        forget_tries(self.user.username)
+
+
+class ResetRequestForm(forms.Form):
+    email = forms.EmailField(
+        label="E-mail address",
+        max_length=254,
+        widget=forms.EmailInput({"autocomplete": "email", "autofocus": True}),
+    )
+
+    def clean_email(self) -> str:
+        address: str = self.cleaned_data["email"]
+        count_reset_request(address)
+        return address
 
 
 class StandingForm(forms.Form):

@@ -6,8 +6,9 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 
 from core.accounts.models import User
-from core.accounts.users import add_user, lock_users
+from core.accounts.users import add_user
 from core.errors import Conflict
+from core.locks import lock_table
 
 
 def needs_setup() -> bool:
@@ -25,10 +26,10 @@ def is_setup_key(key: str) -> bool:
 
 @transaction.atomic
 def create_first_administrator(*, username: str, password: str) -> User:
-    lock_users()
+    lock_table(User)
     if not needs_setup():
         raise Conflict("This server already has an administrator.")
-    return add_user(username=username, password=password, administrator=True)
+    return add_user(username=username, password=password, administrator=True, by=username)
 
 
 def _setup_key() -> str:

@@ -1,31 +1,38 @@
-"""Slows the guessing of passwords. Tries are rows, so every web process counts the same ones."""
+"""Slows guessing and floods of mail. Tries are rows, so every web process counts the same ones."""
 
 from datetime import timedelta
-from hashlib import sha256
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from core.accounts.models import SignInTry
+from core.digests import digest
 
 MAX_TRIES = 10
+MAX_RESET_REQUESTS = 3
 WINDOW_MINUTES = 15
 
 
-def count_try(username: str) -> None:
-    """Raises ValidationError if this name, be it a user's or not, has had too many."""
-    SignInTry.objects.filter(at__lt=timezone.now() - timedelta(minutes=WINDOW_MINUTES)).delete()
-    # Stored before it is counted, so that guesses sent together cannot all slip through.
-    this = SignInTry.objects.create(name=_digest(username))
-    if SignInTry.objects.filter(name=this.name).count() > MAX_TRIES:
-        this.delete()
-        raise ValidationError(f"Too many wrong passwords. Try again in {WINDOW_MINUTES} minutes.")
+def count_try(username: str) -> int:
+    """How many this name has left. Raises ValidationError if it had none, be it a user's or not."""
+    return _count(f"sign in {username}", MAX_TRIES, "Too many wrong passwords.")
 
 
 def forget_tries(username: str) -> None:
-    SignInTry.objects.filter(name=_digest(username)).delete()
+    SignInTry.objects.filter(name=digest(f"sign in {username}")).delete()
 
 
-def _digest(username: str) -> str:
-    # People type their password into the wrong field.
-    return sha256(username.encode()).hexdigest()
+def count_reset_request(address: str) -> None:
+    _count(f"reset {address.casefold()}", MAX_RESET_REQUESTS, "Too many requests for this address.")
+
+
+def _count(key: str, limit: int, refusal: str) -> int:
+    SignInTry.objects.filter(at__lt=timezone.now() - timedelta(minutes=WINDOW_MINUTES)).delete()
+    # Stored before it is counted, so that guesses sent together cannot all slip through.
+    # And as a digest, because people type their password into the wrong field.
+    this = SignInTry.objects.create(name=digest(key))
+    left = limit - SignInTry.objects.filter(name=this.name).count()
+    if left < 0:
+        this.delete()
+        raise ValidationError(f"{refusal} Try again in {WINDOW_MINUTES} minutes.")
+    return left

@@ -45,6 +45,10 @@ def record_settings(
         record(by=by, action="changed settings", subject=subject, project=project, detail=detail)
 
 
+def values_of(holder: object, names: Collection[str]) -> dict[str, object]:
+    return {name: getattr(holder, name) for name in names}
+
+
 def differences(
     before: Mapping[str, object], after: Mapping[str, object], secret: Collection[str] = ()
 ) -> str:

@@ -1,11 +1,14 @@
 """Adding and changing projects."""
 
 from copy import copy
+from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
+from core.audit.log import COMMAND_LINE, record, record_settings, values_of
+from core.locks import lock_table
 from core.projects.folders import workspace_folder
 from core.projects.models import Project
 from core.search.indexing import queue_indexing
@@ -13,6 +16,7 @@ from core.workspace.folder import WorkspaceError
 from core.workspace.git.connecting import check_remote
 from core.workspace.git.remote import Remote
 
+GENERAL_FIELDS = ["name", "time_zone", "branch_per_proposal"]
 WORKSPACE_FIELDS = ["folder", "git_url", "git_credentials", "git_branch"]
 
 
@@ -24,12 +28,21 @@ def add_project(
     git_url: str = "",
     git_branch: str = "",
     branch_per_proposal: bool = False,
+    by: str = COMMAND_LINE,
 ) -> Project:
     project = Project(slug=slug, name=name or slug, branch_per_proposal=branch_per_proposal)
     _connect(project, folder, git_url, git_branch)
     try:
         with transaction.atomic():
+            _claim_folder(project)
             project.save()
+            record(
+                by=by,
+                action="added a project",
+                subject=project.name,
+                project=project,
+                detail=project.location,
+            )
     except IntegrityError:
         raise ValidationError({"slug": f"There is already a project called {slug}."}) from None
     queue_indexing(project)
@@ -45,20 +58,49 @@ def change_project(
     git_url: str = "",
     git_branch: str = "",
     branch_per_proposal: bool | None = None,
+    by: str = COMMAND_LINE,
 ) -> None:
     """With `folder` None, the workspace stays where it is."""
+    changed = copy(project)  # A refusal leaves the caller's project as it was.
+    changed.name, changed.time_zone = name, time_zone
+    if branch_per_proposal is not None:
+        changed.branch_per_proposal = branch_per_proposal
     # An unchanged workspace is not checked: one that is out of reach must not block a rename.
     current = (project.folder, project.git_url, project.git_branch)
-    if folder is not None and (folder, git_url, git_branch) != current:
-        moved = copy(project)  # A refusal leaves the caller's project as it was.
-        _connect(moved, folder, git_url, git_branch)
-        moved.save(update_fields=WORKSPACE_FIELDS)
-        project.refresh_from_db(fields=WORKSPACE_FIELDS)
+    moves = folder is not None and (folder, git_url, git_branch) != current
+    if moves:
+        _connect(changed, folder or "", git_url, git_branch)
+    fields = [*GENERAL_FIELDS, *WORKSPACE_FIELDS] if moves else GENERAL_FIELDS
+    with transaction.atomic():
+        if moves:
+            _claim_folder(changed)
+        changed.save(update_fields=fields)
+        before, after = values_of(project, fields), values_of(changed, fields)
+        record_settings(
+            by=by,
+            project=project,
+            subject="General",
+            before=before,
+            after=after,
+            secret=["git_credentials"],
+        )
+    project.refresh_from_db(fields=fields)
+    if moves:
         queue_indexing(project)
-    if branch_per_proposal is not None:
-        project.branch_per_proposal = branch_per_proposal
-    project.name, project.time_zone = name, time_zone
-    project.save(update_fields=["name", "time_zone", "branch_per_proposal"])
+
+
+def _claim_folder(project: Project) -> None:
+    """Each project publishes under its own lease, so two in one folder could undo each other."""
+    if not project.folder:
+        return
+    lock_table(Project)
+    folder = Path(project.folder)
+    for other in Project.objects.exclude(pk=project.pk).exclude(folder=""):
+        if folder.is_relative_to(other.folder) or Path(other.folder).is_relative_to(folder):
+            message = (
+                f"The project {other.slug} uses {other.folder}. Choose a folder apart from it."
+            )
+            raise ValidationError({"folder": message})
 
 
 def _connect(project: Project, folder: str, git_url: str, git_branch: str) -> None:

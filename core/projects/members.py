@@ -1,15 +1,37 @@
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from core.accounts.models import User
+from core.audit.log import COMMAND_LINE, record, record_act
+from core.projects.access import Actor
 from core.projects.models import Access, Member, Project
 
 
-def add_member(*, project: Project, username: str, access: Access) -> Member:
+@transaction.atomic
+def add_member(
+    *, project: Project, username: str, access: Access, by: str = COMMAND_LINE
+) -> Member:
     user = User.objects.filter(username__iexact=username).first()
     if user is None:
-        message = f"There is no user named {username}. The server's administrator adds users."
+        message = f"There is no user named {username}. Invite them instead."
         raise ValidationError({"username": message})
     member, is_new = project.members.get_or_create(user=user, defaults={"access": access})
     if not is_new:
         raise ValidationError({"username": f"{user} is already a member, as {member.access}."})
+    record(by=by, action="added a member", subject=str(user), project=project, detail=access)
     return member
+
+
+@transaction.atomic
+def change_level(member: Member, *, actor: Actor, access: Access) -> None:
+    actor.require(Access.ADMIN)
+    before, member.access = member.access, access
+    if Member.objects.filter(pk=member.pk).exclude(access=access).update(access=access):
+        record_act(actor, "changed a member’s level", member.user, f"{before} → {access}")
+
+
+@transaction.atomic
+def remove_member(member: Member, *, actor: Actor) -> None:
+    actor.require(Access.ADMIN)
+    member.delete()
+    record_act(actor, "removed a member", member.user, member.access)

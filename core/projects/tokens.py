@@ -1,35 +1,49 @@
 """API tokens. Only a digest is stored, so a token is shown once."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
+from core.audit.log import COMMAND_LINE, record, record_act
+from core.digests import digest
+from core.projects.access import Actor
 from core.projects.models import Access, Project, Token
 
 # Recording every use would turn each read into a write.
 LAST_USE_PRECISION = timedelta(minutes=1)
 
 
-def issue_token(*, project: Project, name: str, access: Access) -> str:
+@transaction.atomic
+def issue_token(*, project: Project, name: str, access: Access, by: str = COMMAND_LINE) -> str:
     secret = f"hw_{secrets.token_urlsafe(32)}"
     token = Token(
-        project=project, name=name, access=access, digest=_digest(secret), prefix=secret[:9]
+        project=project, name=name, access=access, digest=digest(secret), prefix=secret[:9]
     )
     token.clean_fields()
     token.save()
+    record(by=by, action="created a token", subject=name, project=project, detail=_about(token))
     return secret
 
 
+@transaction.atomic
+def revoke_token(token: Token, *, actor: Actor) -> None:
+    actor.require(Access.ADMIN)
+    token.delete()
+    record_act(actor, "revoked a token", token, _about(token))
+
+
 def use_token(secret: str) -> Token | None:
-    token = Token.objects.select_related("project").filter(digest=_digest(secret)).first()
+    try:
+        token = Token.objects.select_related("project").get(digest=digest(secret))
+    except Token.DoesNotExist:
+        return None
     now = timezone.now()
-    if token and (not token.last_used_at or now - token.last_used_at > LAST_USE_PRECISION):
+    if not token.last_used_at or now - token.last_used_at > LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
 
 
-def _digest(secret: str) -> str:
-    # 256 random bits need no salt and no slow hash.
-    return hashlib.sha256(secret.encode()).hexdigest()
+def _about(token: Token) -> str:
+    return f"{token.access}, begins with {token.prefix}"

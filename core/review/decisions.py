@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from core.audit.log import record_act
 from core.errors import Conflict
 from core.projects.access import Actor
 from core.projects.models import Access
@@ -38,6 +39,7 @@ def reject_proposal(proposal: Proposal, *, actor: Actor, reason: str = "") -> Pr
     proposal = locked(proposal, expect=Proposal.WAITING)
     _decide(proposal, actor, Status.REJECTED)
     record(proposal, actor, Activity.Verb.REJECTED, reason)
+    _audit(proposal, actor, "rejected a proposal", reason)
     return proposal
 
 
@@ -48,6 +50,7 @@ def undo_proposal(proposal: Proposal, *, actor: Actor) -> Proposal:
         proposal.status, proposal.error = Status.UNDOING, ""
         proposal.save(update_fields=["status", "error"])
         record(proposal, actor, Activity.Verb.UNDID)
+        _audit(proposal, actor, "undid a proposal")
     return _carry_out(proposal)
 
 
@@ -60,6 +63,11 @@ def _record_approval(
         store_plan(proposal, plan)
     _decide(proposal, actor, Status.PUBLISHING)
     record(proposal, actor, Activity.Verb.APPROVED)
+    _audit(proposal, actor, "approved a proposal", f"Revision {proposal.revision}")
+
+
+def _audit(proposal: Proposal, actor: Actor, action: str, detail: str = "") -> None:
+    record_act(actor, action, f"#{proposal.pk} {proposal}", detail)
 
 
 def _decide(proposal: Proposal, actor: Actor, status: Status) -> None:

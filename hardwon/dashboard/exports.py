@@ -1,29 +1,12 @@
 """The dashboard's tables as CSV."""
 
-import csv
-import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
+from core.pages.spreadsheets import Rows
 from learning.learnings.models import Learning
 from learning.scores.amounts import points
 from learning.statistics.report import Statistics
 from learning.statistics.serializers import FiguresSerializer
-
-Rows = Iterator[Sequence[object]]
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-
-
-def as_csv(rows: Rows) -> bytes:
-    text = io.StringIO()
-    # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a text.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
-        return f"'{value}"
-    return round(value, 4) if isinstance(value, float) else value
 
 
 def summary(stats: Statistics) -> Rows:

@@ -3,13 +3,13 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
+from core.pages.spreadsheets import csv_download
 from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
 from hardwon.dashboard.charts import chart_rows
-from hardwon.dashboard.exports import TABLES, as_csv
+from hardwon.dashboard.exports import TABLES
 from hardwon.dashboard.filters import OFFERED_DAYS, Filters
 from hardwon.dashboard.headlines import headlines
 from hardwon.dashboard.links import Links
@@ -59,11 +59,7 @@ def export(request: ProjectRequest, table: str) -> HttpResponse:
         return HttpResponseBadRequest(filters.errors.as_text(), content_type="text/plain")
     stats = statistics_of(project, **filters.chosen())
     name = f"{project.slug}-{table}-{stats.period.since}-to-{stats.period.until}.csv"
-    return HttpResponse(
-        as_csv(TABLES[table](stats)),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    return csv_download(TABLES[table](stats), name=name)
 
 
 def _lessons(stats: Statistics, number: str | None) -> dict[str, Any]:

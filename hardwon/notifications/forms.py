@@ -3,7 +3,9 @@ from typing import Any
 
 from django import forms
 from django.core.validators import URLValidator, validate_email
+from django.db import transaction
 
+from core.audit.log import record_settings, values_of
 from core.projects.models import Project
 from hardwon.notifications.models import Subscription
 
@@ -53,9 +55,18 @@ class SubscriptionForm(forms.Form):
                 raise forms.ValidationError(f"“{address}” is not an e-mail address.") from None
         return addresses
 
-    def save(self) -> None:
+    @transaction.atomic
+    def save(self, *, by: str) -> None:
         chosen = self.cleaned_data
         kept = "" if chosen.get("remove_webhook") else self.current.webhook
         fields = {name: chosen[name] for name in ("pace", "hour", "addresses")}
         fields["webhook"] = chosen.get("webhook") or kept
         Subscription.objects.update_or_create(project=self.project, defaults=fields)
+        record_settings(
+            by=by,
+            project=self.project,
+            subject="Notifications",
+            before=values_of(self.current, fields),
+            after=fields,
+            secret=["webhook"],
+        )

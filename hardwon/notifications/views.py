@@ -17,7 +17,7 @@ def notification_settings(request: ProjectRequest) -> HttpResponse:
     project, is_administrator = request.actor.project, request.user.is_superuser
     form = SubscriptionForm(project, request.POST or None, may_set_webhook=is_administrator)
     if form.is_valid():
-        form.save()
+        form.save(by=request.actor.name)
         messages.success(request, "Saved.")
         return redirect(request.path)
     context = {

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from core.audit.log import record_settings
 from core.jobs.kinds import JOB_KINDS
 from core.jobs.lifecycle import start_job
 from core.jobs.metering import configured_engine
@@ -47,8 +48,13 @@ def is_automatic(project: Project) -> bool:
     return Automation.objects.filter(project=project).exists()
 
 
+@transaction.atomic
 def set_automatic(actor: Actor, enabled: bool) -> None:
     actor.require(Access.ADMIN)
+    before, after = {"automatic": is_automatic(actor.project)}, {"automatic": enabled}
+    record_settings(
+        by=actor.name, project=actor.project, subject="Consolidation", before=before, after=after
+    )
     if enabled:
         Automation.objects.get_or_create(project=actor.project)
     else:
@@ -106,7 +112,7 @@ def _start(
         project=project,
         title=f"{VERBS[mode]} {subject}",
         started_by=by,
-        engine=Job.OFFLINE if mode is Mode.MILESTONE else configured_engine(),
+        engine=Job.OFFLINE if mode is Mode.MILESTONE else configured_engine(project),
     )
     Request.objects.create(job=job, mode=mode, phase=phase, digests=list(digests))
     return job

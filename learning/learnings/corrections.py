@@ -5,6 +5,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from core.audit.log import differences, record_act, values_of
 from core.errors import Conflict
 from core.projects.access import Actor
 from core.projects.models import Access
@@ -53,13 +54,18 @@ def edit_learning(
             raise ValidationError({"is_role_specific": "This learning belongs to no role."})
         changes["is_role_specific"] = is_role_specific
     if changes:
+        edited = [name for name in changes if name != "edited_by"]
+        detail = differences(values_of(learning, edited), {name: changes[name] for name in edited})
         update_learning(learning, **changes)
+        record_act(actor, "edited a learning", learning, detail)
 
 
 @transaction.atomic
 def set_archived(learning: Learning, *, actor: Actor, archived: bool) -> None:
     begin_correction(learning, actor)
     status = Learning.Status.ARCHIVED if archived else Learning.Status.ACTIVE
+    if status != learning.status:
+        record_act(actor, "archived a learning" if archived else "restored a learning", learning)
     update_learning(learning, status=status)
 
 
@@ -71,6 +77,7 @@ def set_expected(learning: Learning, *, actor: Actor, expected: bool, waive: boo
         add_to_trends(learning, sign=-1)
         update_learning(learning, is_expected=expected)
         add_to_trends(learning)
+        record_act(actor, f"marked an error as {'' if expected else 'not '}expected", learning)
     if not (expected and waive):
         return 0
     return waive_penalties(learning.ledger.all(), actor=actor, reason="The error is expected.")

@@ -5,6 +5,7 @@ from functools import reduce
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from core.audit.log import record_act
 from core.projects.access import Actor
 from learning.counters import Counters
 from learning.errors.grouping import with_seen
@@ -31,6 +32,7 @@ def merge_learnings(merged: Learning, *, into: Learning, actor: Actor) -> None:
         if learning.kind in UNMERGEABLE:
             raise ValidationError({"into": f"{learning} is derived from others. Merge those."})
 
+    record_act(actor, "merged a learning", merged, f"Into {into}")
     _move_days(merged, into)
     for rows in (merged.variants, merged.events, merged.runs, merged.ledger):
         rows.update(learning=into)

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
+from core.audit.log import record_act
 from core.errors import Conflict
 from core.projects.access import Actor
 from learning.errors.grouping import draft_learning
@@ -46,6 +47,7 @@ def split_learning(learning: Learning, *, variants: Collection[int], actor: Acto
         _forgive_first(part, actor)
         update_learning(part, **recount(part))
         add_to_trends(part)
+    record_act(actor, "split a learning", learning, f"Split off {new}")
     learning_split.send(Learning, project=actor.project, old=learning, new=new)
     return new
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
+from core.audit.log import record_act
 from core.errors import TooLarge
 from core.limits import MAX_ERROR_TEXT_LENGTH
 from core.projects.access import Actor
@@ -53,6 +54,8 @@ def import_entities(actor: Actor, entities: Sequence[Entity]) -> Imported:
     drafts = {draft.learning.name: draft for each in learnings if (draft := _draft(each))}
     result = _store(actor.project, drafts)
     result.skipped = len(entities) - len(drafts)
+    if result.created or result.updated:
+        record_act(actor, "imported learnings", f"{result.created} new, {result.updated} updated")
     return result
 
 

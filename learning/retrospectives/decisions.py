@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
+from core.audit.log import record_act
 from core.errors import Conflict
 from core.projects.access import Actor
 from core.projects.models import Access
@@ -48,6 +49,7 @@ def reopen_insight(actor: Actor, insight: Insight) -> None:
         raise Conflict("This insight has become a learning. Archive that to take it back.")
     insight.status, insight.decided_by, insight.decided_at = Insight.Status.PENDING, "", None
     insight.save()
+    record_act(actor, "reopened an insight", insight.text)
 
 
 def _lock(actor: Actor, insight: Insight) -> None:
@@ -63,6 +65,7 @@ def _decide(actor: Actor, insight: Insight, status: Insight.Status) -> bool:
     if not insight.is_pending:
         raise Conflict(f"{insight.decided_by} has already {insight.status} this insight.")
     insight.status, insight.decided_by, insight.decided_at = status, actor.name, timezone.now()
+    record_act(actor, f"{status} an insight", insight.text)
     return True
 
 

@@ -1,9 +1,11 @@
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
 from django import forms
 from django.db import transaction
 
+from core.audit.log import record_settings
 from core.projects.models import Project
 from learning.scores.amounts import POINT, thousandths
 from learning.scores.ledger import MAX_REASON_LENGTH
@@ -53,9 +55,14 @@ class RulesForm(forms.Form):
         self.project = project
 
     @transaction.atomic
-    def save(self) -> None:
+    def save(self, *, by: str) -> None:
         ScoringRules.locked(self.project)
         ScoringRules.objects.filter(project=self.project).update(**self.cleaned_data)
+        before, after = self._as_shown(self.initial), self._as_shown(self.cleaned_data)
+        record_settings(by=by, project=self.project, subject="Scoring", before=before, after=after)
+
+    def _as_shown(self, values: Mapping[str, Any]) -> dict[str, object]:
+        return {name: field.prepare_value(values[name]) for name, field in self.fields.items()}
 
 
 class WaiverForm(forms.Form):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
+from core.audit.log import record_act
 from core.projects.access import Actor
 from core.projects.models import Access, Project
 from learning.counters import Counters
@@ -66,6 +67,9 @@ def waive_penalties(entries: QuerySet[LedgerEntry], *, actor: Actor, reason: str
         for penalty in standing
     ]
     book(reversals)
+    if reversals:
+        roles = ", ".join(sorted({each.role for each in reversals}))
+        record_act(actor, "waived penalties", f"{len(reversals)} of {roles}", reason)
     return len(reversals)
 
 

@@ -61,7 +61,7 @@ def waive(request: ProjectRequest) -> HttpResponse:
 def scoring_settings(request: ProjectRequest) -> HttpResponse:
     form = RulesForm(request.actor.project, request.POST or None)
     if form.is_valid():
-        form.save()
+        form.save(by=request.actor.name)
         messages.success(request, "Saved. Errors that are already judged keep their penalties.")
         return redirect("scores:settings", request.actor.project.slug)
     return render(request, "scores/settings.html", {"form": form})

@@ -2,6 +2,9 @@
 
 from urllib.parse import urlsplit
 
+from django.db import transaction
+
+from core.audit.log import record_act
 from core.projects.access import Actor
 from core.projects.models import Access, Project
 from learning.sentry.models import DsnKey, new_key
@@ -13,9 +16,11 @@ def dsn_of(project: Project, *, server_url: str) -> str:
     return f"{server.scheme}://{key}@{server.netloc}{server.path.rstrip('/')}/{project.pk}"
 
 
+@transaction.atomic
 def rotate_key(actor: Actor) -> None:
     actor.require(Access.ADMIN)
     DsnKey.objects.update_or_create(project=actor.project, defaults={"key": new_key()})
+    record_act(actor, "replaced the DSN’s key")
 
 
 def project_opened_by(key: str, *, number: int) -> Project | None:

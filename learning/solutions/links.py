@@ -5,9 +5,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
+from core.audit.log import record_act
 from core.projects.access import Actor
 from core.projects.models import Project
 from core.search.sources import PAGE_URLS
@@ -47,14 +48,23 @@ def standing_links() -> QuerySet[DocLink]:
 
 def docs_of(project: Project, learning_ids: Collection[int]) -> dict[int, list[LinkedDoc]]:
     """In one query: confirmed docs first, then the newest. A learning with none is left out."""
+    if not learning_ids:
+        return {}
+    # Every posted error asks this, and the ORM takes as long to write it as to record the error.
     # By learning alone: given the project too, SQLite may walk all of its links.
-    links = standing_links().filter(learning__in=learning_ids)
-    rows = links.annotate(
-        title=Subquery(linked_solution().values("title")),
-        published_at=Subquery(linked_solution().values("published_at")),
-    ).order_by("-status", "-published_at", "path")
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT link.project_id, link.learning_id, link.path, doc.title"
+            f" FROM {DocLink._meta.db_table} link CROSS JOIN {Solution._meta.db_table} doc"
+            f" WHERE link.learning_id IN ({', '.join(['%s'] * len(learning_ids))})"
+            " AND link.status <> %s AND NOT doc.is_archived"
+            " AND doc.project_id = link.project_id AND doc.path = link.path"
+            " ORDER BY link.status DESC, doc.published_at DESC, link.path",
+            [*learning_ids, DocLink.Status.REMOVED.value],
+        )
+        rows = cursor.fetchall()
     docs: dict[int, list[LinkedDoc]] = defaultdict(list)
-    for owner, learning, path, title in rows.values_list("project", "learning", "path", "title"):
+    for owner, learning, path, title in rows:
         if owner == project.pk and len(docs[learning]) < MAX_OFFERED:
             docs[learning].append(LinkedDoc(path, title, _url(project, path)))
     return dict(docs)
@@ -81,6 +91,7 @@ def decide_link(learning: Learning, *, path: str, solves: bool, actor: Actor) ->
     learning.doc_links.update_or_create(
         path=path, defaults={"project": actor.project, "status": status, "decided_by": actor.name}
     )
+    record_act(actor, "linked a doc" if solves else "unlinked a doc", learning, path)
 
 
 def _url(project: Project, path: str) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from django.db import transaction
 
+from core.audit.log import record_act
 from core.projects.access import Actor
 from core.projects.models import Access, Project
 from core.text import storable
@@ -47,6 +48,9 @@ def push(actor: Actor, sent: Snapshot) -> Json:
     )
     result.warnings += sent.store.warnings
     proposed = sum(propose_pushed(project, raw) for raw in _candidates(sent))
+    if result.added or result.updated or result.files or proposed:
+        counts = f"{result.added} added, {result.updated} updated, {proposed} proposed"
+        record_act(actor, "pushed to the LLKB", counts, ", ".join(result.files))
     return result.as_json() | {"proposed": proposed}
 
 

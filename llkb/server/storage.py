@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from core.audit.log import record_act
 from core.projects.access import Actor
 from core.projects.models import Access, Project
 from llkb.errors import LLKBError
@@ -91,7 +92,9 @@ def save_edit(entry: Entry, now: datetime) -> None:
 
 
 @transaction.atomic
-def edit_item(actor: Actor, kind: str, id: str, change: Callable[[Item], None]) -> Entry:
+def edit_item(
+    actor: Actor, kind: str, id: str, change: Callable[[Item], None], verb: str = "edited"
+) -> Entry:
     actor.require(Access.REVIEWER)
     actor.project.lock()
     require_enabled(actor.project)
@@ -101,6 +104,7 @@ def edit_item(actor: Actor, kind: str, id: str, change: Callable[[Item], None]) 
     if (item.raw, item.is_in_archive) != before:
         entry.raw, entry.is_in_archive = item.raw, item.is_in_archive
         save_edit(entry, timezone.now())
+        record_act(actor, f"{verb} an LLKB {kind}", id)
     if not entry.is_usable:
         raise LLKBError(f"That change would leave the {kind} {id} malformed.")
     return entry
@@ -112,7 +116,7 @@ def set_archived(actor: Actor, kind: str, id: str, archived: bool) -> Entry:
             lists = {"archived": [item.raw]}
             (archive if archived else restore)(Store({}, lists, lists), item)
 
-    return edit_item(actor, kind, id, change)
+    return edit_item(actor, kind, id, change, "archived" if archived else "restored")
 
 
 @transaction.atomic
@@ -130,6 +134,8 @@ def prune_store(actor: Actor, options: Options) -> Pruned:
         today = project.today()
         kept = timedelta(min(pruned.history_retention_days, today.toordinal() - 1))
         project.llkb_history.filter(day__lt=today - kept).delete()
+        ids = ", ".join(item.id for item in pruned.archived)
+        record_act(actor, "pruned the LLKB", f"{len(pruned.archived)} archived", ids)
     return pruned
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, PasswordChangeView
@@ -12,9 +14,11 @@ from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from core.accounts.forms import AccountForm, OwnPasswordForm, SignInForm
+from core.accounts.forms import AccountForm, EmailForm, OwnPasswordForm, SignInForm
 from core.accounts.setup import create_first_administrator, is_setup_key, needs_setup
+from core.accounts.users import change_email, password_was_set
 from core.errors import Conflict
+from core.projects.pages import SignedInRequest
 
 
 class SignIn(LoginView):
@@ -31,6 +35,22 @@ class ChangePassword(SuccessMessageMixin[OwnPasswordForm], PasswordChangeView):
     form_class = OwnPasswordForm
     success_url = reverse_lazy("projects:list")
     success_message = "Your password is changed, and your other browsers are signed out."
+
+    def form_valid(self, form: OwnPasswordForm) -> HttpResponse:
+        response = super().form_valid(form)
+        password_was_set(user=form.user, by=form.user.username)
+        return response
+
+
+@sensitive_post_parameters()
+def email_address(request: SignedInRequest) -> HttpResponse:
+    form = EmailForm(request.user, request.POST or None)
+    if form.is_valid():
+        change_email(user=request.user, email=form.cleaned_data["email"])
+        messages.success(request, "Saved.")
+        return redirect("accounts:email")
+    context = {"form": form, "sends_email": settings.SENDS_EMAIL}
+    return render(request, "accounts/email.html", context)
 
 
 @login_not_required

@@ -5,8 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from core.projects import members
 from core.projects.forms import LevelForm, MemberForm
-from core.projects.members import add_member
 from core.projects.models import Access, Member
 from core.projects.pages import ProjectRequest, project_page
 
@@ -17,14 +17,14 @@ def member_list(request: ProjectRequest) -> HttpResponse:
     form = MemberForm(request.POST or None)
     if form.is_valid():
         try:
-            member = add_member(project=project, **form.cleaned_data)
+            member = members.add_member(project=project, by=request.actor.name, **form.cleaned_data)
         except ValidationError as error:
             form.add_error(None, error)
         else:
             messages.success(request, f"Added {member.user} as {member.access}.")
             return redirect("projects:members", project.slug)
-    members = project.members.select_related("user").order_by(Lower("user__username"))
-    context = {"form": form, "members": members, "levels": Access.choices}
+    listed = project.members.select_related("user").order_by(Lower("user__username"))
+    context = {"form": form, "members": listed, "levels": Access.choices}
     return render(request, "projects/members.html", context)
 
 
@@ -35,8 +35,7 @@ def change_level(request: ProjectRequest, pk: int) -> HttpResponse:
     form = LevelForm(request.POST)
     if not form.is_valid():
         raise BadRequest("There is no such level.")
-    member.access = form.cleaned_data["access"]
-    member.save(update_fields=["access"])
+    members.change_level(member, actor=request.actor, **form.cleaned_data)
     messages.success(request, f"{member.user} now has {member.access} access.")
     return _onward(request, member)
 
@@ -45,7 +44,7 @@ def change_level(request: ProjectRequest, pk: int) -> HttpResponse:
 @require_POST
 def remove_member(request: ProjectRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(request.actor.project.members, pk=pk)
-    member.delete()
+    members.remove_member(member, actor=request.actor)
     messages.success(request, f"Removed {member.user} from {member.project}.")
     return _onward(request, member)
 

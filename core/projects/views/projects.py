@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.forms import model_to_dict
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from core.accounts.pages import administrator_page
@@ -22,11 +22,11 @@ def project_list(request: SignedInRequest) -> HttpResponse:
 
 
 @administrator_page
-def new_project(request: HttpRequest) -> HttpResponse:
+def new_project(request: SignedInRequest) -> HttpResponse:
     form = NewProjectForm(request.POST or None)
     if form.is_valid():
         try:
-            project = add_project(**form.cleaned_data)
+            project = add_project(by=request.user.username, **form.cleaned_data)
         except ValidationError as error:
             form.add_error(None, error)
         else:
@@ -43,7 +43,7 @@ def general_settings(request: ProjectRequest) -> HttpResponse:
     )
     if form.is_valid():
         try:
-            change_project(project=project, **form.cleaned_data)
+            change_project(project=project, by=request.actor.name, **form.cleaned_data)
         except ValidationError as error:
             form.add_error(None, error)
         else:
@@ -52,7 +52,7 @@ def general_settings(request: ProjectRequest) -> HttpResponse:
     context = {
         "form": form,
         "workspace_problem": _workspace_problem(project),
-        "language_model": settings.LANGUAGE_MODEL,
+        "language_model": project.language_model,
         "server_url": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
     }
     return render(request, "projects/general.html", context)

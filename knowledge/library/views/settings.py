@@ -1,7 +1,9 @@
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from core.audit.log import record_settings
 from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
 from core.search.embedding import meaning_status
@@ -16,7 +18,15 @@ def library_settings(request: ProjectRequest) -> HttpResponse:
     project = request.actor.project
     form = LibraryForm(request.POST or None, instance=Library.of(project))
     if form.is_valid():
-        form.save()
+        with transaction.atomic():
+            form.save()
+            record_settings(
+                by=request.actor.name,
+                project=project,
+                subject="Library",
+                before=form.initial,
+                after=form.cleaned_data,
+            )
         if {"solutions_dir", "memory_file"} & set(form.changed_data):
             library_moved.send(Library, project=project)
         queue_indexing(project)

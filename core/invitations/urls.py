@@ -1,0 +1,10 @@
+from django.urls import path
+
+from core.invitations import views
+
+app_name = "invitations"
+urlpatterns = [
+    path("p/<slug:slug>/settings/invitations/", views.invitation_list, name="list"),
+    path("p/<slug:slug>/settings/invitations/<int:pk>/revoke/", views.revoke, name="revoke"),
+    path("join/<str:secret>/", views.accept, name="join"),
+]
