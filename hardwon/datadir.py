@@ -10,10 +10,14 @@ import platformdirs
 
 
 def data_dir() -> Path:
-    folder = Path(os.environ.get("HARDWON_DATA") or platformdirs.user_data_dir("hardwon"))
-    folder = folder.expanduser().resolve()
+    folder = _location()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def has_server_data() -> bool:
+    """Whether a server is set up on this machine. Creates nothing."""
+    return bool(os.environ.get("HARDWON_SECRET_KEY")) or (_location() / "secret-key").exists()
 
 
 def stored_secret_key(folder: Path) -> str:
@@ -25,3 +29,8 @@ def stored_secret_key(folder: Path) -> str:
             draft.flush()
             os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def _location() -> Path:
+    folder = Path(os.environ.get("HARDWON_DATA") or platformdirs.user_data_dir("hardwon"))
+    return folder.expanduser().resolve()

@@ -8,3 +8,7 @@ from hardwon.server.bodies import BoundedBodies
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
 
 application = BoundedBodies(get_wsgi_application(), body_limit)
+
+from hardwon.status.receivers import start_web_pulse  # noqa: E402 (its models need Django set up)
+
+start_web_pulse()

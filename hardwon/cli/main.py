@@ -1,4 +1,4 @@
-"""The `hardwon` command. Agent hooks run it on every prompt, so it loads only what is asked for."""
+"""The `hardwon` command. It loads only what is asked for."""
 
 import click
 
@@ -21,6 +21,7 @@ COMMANDS = [
     "memory",
     "llkb",
     "hook",
+    "doctor",
     "serve",
     "manage",
 ]

@@ -5,4 +5,4 @@ class StatusConfig(AppConfig):
     name = "hardwon.status"
 
     def ready(self) -> None:
-        from hardwon.status import receivers  # noqa: F401
+        from hardwon.status import events, receivers  # noqa: F401

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
-from hardwon.status.checks import processes, services
+from hardwon.status.checks import models, processes, projects, services
 from hardwon.status.findings import Finding, Report, State, first_line
 from hardwon.status.probes import PATIENCE_SECONDS
 from hardwon.status.scope import Scope
@@ -25,6 +25,10 @@ CHECKS = {
     "broker": Check("Broker", services.check_broker, needs_database=False),
     "worker": Check("Worker", processes.check_worker),
     "scheduler": Check("Scheduler", processes.check_scheduler),
+    "workspace": Check("Workspaces", projects.check_workspaces),
+    "search-model": Check("Search model", models.check_search_model),
+    "language-model": Check("Language model", models.check_language_model),
+    "jobs": Check("Jobs", projects.check_jobs),
     "hosts": Check("Hosts", processes.check_hosts),
     "disk": Check("Disk", services.check_disk),
     "email": Check("E-mail", services.check_email, needs_database=False),

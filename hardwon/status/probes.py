@@ -17,8 +17,9 @@ _starting = threading.Lock()
 class Probe:
     """Starts `attempt` at once. One of the same name that still hangs is waited for instead."""
 
-    def __init__(self, name: str, attempt: Callable[[], object]) -> None:
-        self.deadline = time.monotonic() + PATIENCE_SECONDS
+    def __init__(self, name: str, attempt: Callable[[], object], *, seconds: float = 0) -> None:
+        self.seconds = seconds or PATIENCE_SECONDS
+        self.deadline = time.monotonic() + self.seconds
         with _starting:
             if name not in _running or _running[name].done():
                 _running[name] = Future()
@@ -31,7 +32,7 @@ class Probe:
         try:
             return self.outcome.result(max(self.deadline - time.monotonic(), 0))
         except TimeoutError:
-            return f"No answer within {PATIENCE_SECONDS:g} seconds."
+            return f"No answer within {self.seconds:g} seconds."
 
 
 def _run(attempt: Callable[[], object], outcome: Future[str]) -> None:

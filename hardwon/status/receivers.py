@@ -1,4 +1,4 @@
-"""Starts the heartbeats of Celery's processes."""
+"""Starts the heartbeat of each kind of process."""
 
 from typing import Any
 
@@ -6,6 +6,11 @@ from celery import signals
 
 from hardwon.status.heartbeats import Pulse
 from hardwon.status.models import Heartbeat
+from hardwon.status.traffic import traffic
+
+
+def start_web_pulse() -> None:
+    Pulse(Heartbeat.Role.WEB, after_beat=traffic.save).start()
 
 
 @signals.worker_ready.connect

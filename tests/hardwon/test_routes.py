@@ -12,9 +12,10 @@ from core.projects.tokens import issue_token
 API, PAGES = "/api/v1/projects/shop/", "/p/shop/"
 # A route outside a project has to be named here, so that none is added without a thought.
 OPEN = {"/healthz", "/api/v1/schema/", "/api/v1/docs/", "/login/", "/setup/x/"}
-WITH_OWN_KEY = {"/mcp": 401, "/api/1/envelope/": 403, "/api/1/store/": 403}
+WITH_OWN_KEY = {"/metrics": 404, "/mcp": 401, "/api/1/envelope/": 403, "/api/1/store/": 403}
 FOR_ANY_USER = {"/", "/logout/", "/password/"}
 FOR_ADMINISTRATORS = {
+    *("/status/", "/status/jobs/1/retry/", "/status/test-model/"),
     *("/users/", "/users/new/", "/users/1/", "/users/1/standing/"),
     *("/projects/new/", "/demo/"),
 }

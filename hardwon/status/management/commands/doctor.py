@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from hardwon.cli.basics import printable
+from hardwon.status.checks.models import try_language_model
 from hardwon.status.doctor import CHECKS, examine
 from hardwon.status.findings import as_json, as_text, is_healthy
 from hardwon.status.scope import Scope
@@ -22,12 +23,19 @@ class Command(BaseCommand):
             choices=list(CHECKS),
             help="Run this check alone; repeatable. Only this host's worker or scheduler counts.",
         )
+        parser.add_argument(
+            "--test-model",
+            action="store_true",
+            help="Ask the language model one short question, which spends a few tokens.",
+        )
         parser.add_argument("--json", action="store_true", help="Print the findings as JSON.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         only = options["only"] or []
         is_health_check = bool(only) and set(only) <= {"worker", "scheduler"}
         report = examine(Scope(this_host_only=is_health_check), only or CHECKS)
+        if options["test_model"]:
+            report["language-model"] = [try_language_model()]
         text = json.dumps(as_json(report), indent=2) if options["json"] else as_text(report)
         self.stdout.write(printable(text))
         if not is_healthy(report):

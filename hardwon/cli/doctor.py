@@ -1,0 +1,101 @@
+import os
+import shutil
+from pathlib import Path
+
+import click
+
+from core.text import counted
+from hardwon.cli.client import Client
+from hardwon.cli.connection import Connection, current_connection, project_file
+from hardwon.cli.hooks.setup import SERVERS, SETTINGS, plan_removal, plan_setup
+from hardwon.cli.hooks.spool import REFUSED, WAITING, Spool
+from hardwon.cli.manage import manage
+from hardwon.cli.output import Failure, json_option, show, show_json, tell
+from hardwon.cli.repository import checkout_root
+from hardwon.datadir import has_server_data
+from hardwon.status.findings import Finding, Report, State, as_text, is_healthy
+from hardwon.status.findings import as_json as report_as_json
+
+# Above the server's own limits for its checks.
+PATIENCE_SECONDS = 20
+
+
+@click.command()
+@json_option
+@click.pass_context
+def doctor(context: click.Context, as_json: bool) -> None:
+    """Check this folder's connection, hooks and server, and say how to mend what is wrong.
+
+    On the server's machine, outside a connected folder, it checks the whole installation.
+    """
+    if not project_file(Path.cwd()) and not os.environ.get("HARDWON_PROJECT") and has_server_data():
+        tell("This folder is not connected to a project. Checking the server on this machine.")
+        context.invoke(manage, arguments=("doctor", "--json") if as_json else ("doctor",))
+        return
+    report = _examine()
+    if as_json:
+        show_json(report_as_json(report))
+    else:
+        show(as_text(report))
+    context.exit(0 if is_healthy(report) else 1)
+
+
+def _examine() -> Report:
+    hooks = [_check_hooks(checkout_root(Path.cwd()) or Path.cwd())]
+    try:
+        connection = current_connection()
+    except Failure as failure:
+        return {"connection": [Finding(State.FAULT, failure.message)], "hooks": hooks}
+    reached, server = _ask_server(connection)
+    return {"connection": [reached], "hooks": hooks, "spool": _check_spool(connection), **server}
+
+
+def _ask_server(connection: Connection) -> tuple[Finding, Report]:
+    where = f"{connection.project} at {connection.url}"
+    try:
+        client = Client(connection)
+        client.http.timeout = PATIENCE_SECONDS
+        access, results = client.get("")["access"], client.get("status/")["results"]
+    except Failure as failure:
+        remedy = "See that the server is running. `hardwon init` changes the address and token."
+        return Finding(State.FAULT, f"Cannot use {where}.", remedy, failure.message), {}
+    server: Report = {}
+    for each in results:
+        is_wrong = each["state"] in (State.WARNING, State.FAULT)
+        remedy = f"On the server: {each['remedy']}" if is_wrong else ""
+        finding = Finding(State(each["state"]), each["summary"], remedy)
+        server.setdefault(each["check"], []).append(finding)
+    summary = f"Connected to {where}, with {access} access."
+    if access == "viewer":
+        remedy = "To send errors and captures too, run `hardwon init` with a contributor’s token."
+        return Finding(State.WARNING, summary, remedy), server
+    return Finding(State.OK, summary), server
+
+
+def _check_hooks(root: Path) -> Finding:
+    try:
+        missing, present = plan_setup(root).contents, plan_removal(root)
+    except (Failure, OSError) as error:
+        return Finding(State.FAULT, "Claude Code’s settings cannot be read.", detail=str(error))
+    if missing.keys() >= {SETTINGS, SERVERS} and not (present.contents or present.notes):
+        return Finding(State.OFF, "Claude Code is not set up here.", "`hardwon init` does that.")
+    if missing:
+        summary = f"Part of Hardwon’s setup is missing from {', '.join(missing)}."
+        return Finding(State.WARNING, summary, "Run `hardwon init` to add it.")
+    if not shutil.which("hardwon"):
+        summary = "hardwon is not on your PATH, so the hooks do nothing."
+        return Finding(State.FAULT, summary, "Add its folder to the PATH that the agent gets.")
+    return Finding(State.OK, "Claude Code’s hooks, MCP server and /compound are set up.")
+
+
+def _check_spool(connection: Connection) -> list[Finding]:
+    spool, findings = Spool.of(connection), []
+    if waiting := len(spool.files(WAITING)):
+        summary = f"{counted(waiting, 'event')} waiting for the server."
+        remedy = "The next hooks send them, once the connection works."
+        findings.append(Finding(State.WARNING, summary, remedy))
+    if refused := len(spool.files(REFUSED)):
+        summary = f"{counted(refused, 'event')} set aside, as the server would not take them."
+        remedy = f"Read or delete the *{REFUSED} files in {spool.folder}."
+        findings.append(Finding(State.WARNING, summary, remedy))
+    return findings or [Finding(State.OK, "No event is waiting.")]

@@ -1,0 +1,94 @@
+"""Log lines, plain or JSON, with the fields of the request or task, and without secrets.
+
+The code logs through the standard library, as Django and Celery do. structlog renders the lines.
+"""
+
+import logging
+import re
+from collections.abc import Collection
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+import structlog
+from django.core.exceptions import ImproperlyConfigured
+from structlog.typing import EventDict, Processor
+
+from core.redaction import redact
+from core.redaction.values import MARK
+
+log_fields: ContextVar[dict[str, Any]] = ContextVar("log_fields")
+
+# A webhook's path is its secret, and a DSN's user. The host is enough to know what was called.
+_WEB_ADDRESS = re.compile(r"(https?://)(?:[^\s/]*@)?([^\s/?#'\"<>]*)([^\s'\"<>]*)", re.IGNORECASE)
+_TOKEN = re.compile(r"\bhw_[\w-]{20,}")
+# Libraries that would log each task, or each address and prompt that they send.
+_TALKATIVE = ["anthropic", "celery", "httpcore", "httpcore2", "httpx", "httpx2", "kombu", "openai"]
+
+
+def logging_config(*, style: str, level: str, secrets: Collection[str]) -> dict[str, Any]:
+    renderers: dict[str, Processor] = {"plain": _plain, "json": structlog.processors.JSONRenderer()}
+    if style not in renderers:
+        raise ImproperlyConfigured(f"HARDWON_LOG_FORMAT must be plain or json, not {style!r}.")
+    formatter = {
+        "()": structlog.stdlib.ProcessorFormatter,
+        "processors": [
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.stdlib.add_log_level,
+            structlog.stdlib.add_logger_name,
+            structlog.processors.format_exc_info,
+            _add_fields,
+            _hide_link,
+            structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+            partial(_hide_secrets, [secret for secret in secrets if secret]),
+            renderers[style],
+        ],
+    }
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"lines": formatter},
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
+        "loggers": {
+            # A refused request is the client's business, and Django would log it with a traceback.
+            "django.request": {"level": "ERROR"},
+            **{name: {"level": "WARNING"} for name in _TALKATIVE},
+        },
+        "root": {"handlers": ["stderr"], "level": level},
+    }
+
+
+def _add_fields(logger: object, method: str, line: EventDict) -> EventDict:
+    return {**line, **log_fields.get({}), **getattr(line["_record"], "fields", {})}
+
+
+def _hide_link(logger: object, method: str, line: EventDict) -> EventDict:
+    """Django logs a failed request's path, and that of a setup or reset link is its key."""
+    record: logging.LogRecord = line["_record"]
+    match = getattr(getattr(record, "request", None), "resolver_match", None)
+    if not match or "slug" in match.kwargs:
+        return line
+    keys = [value for value in match.kwargs.values() if isinstance(value, str) and len(value) > 8]
+    return {name: _without(keys, value) for name, value in line.items()}
+
+
+def _hide_secrets(secrets: list[str], logger: object, method: str, line: EventDict) -> EventDict:
+    for name in line.keys() & {"event", "exception"}:
+        text = _TOKEN.sub(MARK, _without(secrets, line[name]))
+        text = _WEB_ADDRESS.sub(lambda url: url[1] + url[2] + ("/…" if url[3] else ""), text)
+        line[name] = redact(text).text
+    return line
+
+
+def _without(secrets: list[str], value: Any) -> Any:
+    if isinstance(value, str):
+        for secret in secrets:
+            value = value.replace(secret, MARK)
+    return value
+
+
+def _plain(logger: object, method: str, line: EventDict) -> str:
+    time, level, name, event = map(line.pop, ["timestamp", "level", "logger", "event"])
+    traceback = line.pop("exception", "")
+    fields = "".join(f" {field}={value}" for field, value in line.items())
+    return f"{time} {level.upper()} {name}: {event}{fields}\n{traceback}".rstrip()
