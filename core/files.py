@@ -1,22 +1,29 @@
 import glob
 import os
-import secrets
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 
 def replace_file(file: Path, content: bytes, *, private: bool = False) -> None:
+    with replacing(file, private=private) as stream:
+        stream.write(content)
+
+
+@contextmanager
+def replacing(file: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
     """Write a file in one step, so that no reader and no crash ever leaves half of it.
 
     The file keeps its mode, unless it is `private`: then only its owner can ever read it.
     """
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f"{_draft_prefix(file)}{secrets.token_hex(4)}")
+    draft = file.with_name(f"{_draft_prefix(file)}{os.urandom(4).hex()}")
     try:
         draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
         with draft.open("wb") as stream:
-            stream.write(content)
+            yield stream
             stream.flush()
             os.fsync(stream.fileno())
         if not private:

@@ -43,5 +43,6 @@ app.conf.beat_schedule = {
     "follow workspaces": every(15, "core.search.tasks.follow_workspaces"),
     "index lessons": every(3, "llkb.server.tasks.index_lessons"),
     "propose ready phases": every(60, "knowledge.consolidation.tasks.propose_ready_phases"),
+    "sweep expired": every(1800, "hardwon.retention.tasks.sweep_expired"),
     "check libraries": every(3600, "knowledge.freshness.tasks.check_libraries"),
 }

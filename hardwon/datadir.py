@@ -8,6 +8,8 @@ from tempfile import NamedTemporaryFile
 
 import platformdirs
 
+SECRET_KEY_FILE = "secret-key"
+
 
 def data_dir() -> Path:
     folder = _location()
@@ -21,7 +23,7 @@ def has_server_data() -> bool:
 
 
 def stored_secret_key(folder: Path) -> str:
-    path = folder / "secret-key"
+    path = folder / SECRET_KEY_FILE
     if not path.exists():
         # Processes start together. A link appears whole, and only the first one wins.
         with NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):

@@ -92,6 +92,8 @@ INSTALLED_APPS = [
     "hardwon.recall",
     "hardwon.impact",
     "hardwon.notifications",
+    "hardwon.retention",
+    "hardwon.backup",
     "hardwon.onboarding",
     "hardwon.status",
 ]

@@ -63,6 +63,7 @@ project_pages = [
     path("", include("hardwon.dashboard.urls")),
     path("", include("hardwon.impact.urls")),
     path("", include("hardwon.notifications.urls")),
+    path("", include("hardwon.retention.urls")),
     path("llkb/", include("llkb.pages.urls")),
 ]
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 from core.redaction import redact
 from core.text import storable
 
+EXPIRED = "(expired)"  # Takes the place of text that is past its project's retention.
+
 _PLAIN_ID = re.compile(r"[0-9a-f-]{0,36}")
 _LABEL_LENGTH = 200
 

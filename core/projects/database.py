@@ -15,14 +15,14 @@ MIGRATION_LOCK = int.from_bytes(b"hardwon")
 
 def ensure_migrated() -> None:
     """Apply pending migrations quietly, or wait for the process that is applying them."""
-    with _migration_lock():
+    with migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
 
 
 @contextmanager
-def _migration_lock() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield

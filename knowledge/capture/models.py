@@ -32,6 +32,10 @@ class Capture(models.Model):
     def conversation(self) -> Conversation:
         return Conversation.model_validate(self.excerpt or {"format": "draft", "turns": []})
 
+    @property
+    def is_expired(self) -> bool:
+        return self.excerpt is None and self.supplied_draft is None
+
     def is_open_to(self, actor: Actor) -> bool:
         """A conversation holds more than its lesson, so not every member may read or delete it."""
         return actor.can_review or actor.key == self.submitter

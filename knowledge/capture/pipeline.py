@@ -29,6 +29,8 @@ PREFLIGHT = "preflight"
 
 
 def preflight(step: Step) -> Result:
+    if step.job.capture.is_expired:
+        raise StepFailed("Its transcript has expired. Send the conversation again.")
     project = step.job.project
     warnings = check_workspace(project.workspace, Library.of(project))
     return Result(" ".join(["The workspace is writable.", *warnings]))

@@ -6,6 +6,7 @@ from learning.learnings.models import Learning
 from learning.roles import MAX_ROLE_LENGTH
 from learning.scores.amounts import points
 from learning.scores.models import LedgerEntry
+from learning.text import EXPIRED
 
 
 class Action(models.Model):
@@ -31,6 +32,10 @@ class Action(models.Model):
 
     def __str__(self) -> str:
         return self.content[:80]
+
+    @property
+    def is_expired(self) -> bool:
+        return self.content == EXPIRED
 
 
 class Application(models.Model):

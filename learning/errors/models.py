@@ -5,6 +5,7 @@ from core.projects.models import Project
 from learning.counters import CounterField
 from learning.learnings.models import Learning
 from learning.roles import MAX_ROLE_LENGTH
+from learning.text import EXPIRED
 
 MAX_LABEL_LENGTH = 200  # Of a task, a run or an event's id.
 
@@ -112,9 +113,13 @@ class ErrorEvent(models.Model):
         return reverse("errors:detail", args=[self.project.slug, self.pk])
 
     @property
+    def is_expired(self) -> bool:
+        return self.message == EXPIRED
+
+    @property
     def headline(self) -> str:
         """A tool's whole output is stood for by the error line of its wording."""
-        return self.variant.line if "\n" in self.message else self.message
+        return self.variant.line if "\n" in self.message or self.is_expired else self.message
 
 
 class Run(models.Model):

@@ -43,7 +43,7 @@ def queue_new(learnings: Sequence[Learning], created: bool, **kwargs: Any) -> No
 
 
 def refine(project: Project, learnings: list[Learning]) -> None:
-    if not (engine := settings.LANGUAGE_MODEL):
+    if not (engine := project.language_model):
         return
     model = MeteredModel(engine, project=project)
     limits = Limits(items={"prevention": MAX_STEPS})
@@ -66,8 +66,8 @@ def _is_draft(learning: Learning) -> bool:
 
 
 def _prompt(learning: Learning) -> str:
-    events = ErrorEvent.objects.filter(learning=learning).order_by("occurred_at")
-    message = events.values_list("message", flat=True).first() or learning.error_line
+    first = ErrorEvent.objects.filter(learning=learning).order_by("occurred_at").first()
+    message = first.message if first and not first.is_expired else learning.error_line
     report = [
         f"Type: {learning.error_type}",
         f"Context: {'; '.join(learning.contexts)[:MAX_TEXT]}",

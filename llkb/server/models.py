@@ -2,6 +2,7 @@ from typing import Any, Self
 
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from core.projects.models import Project
 from core.review.models import Proposal
@@ -168,6 +169,7 @@ class Receipt(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="llkb_receipts")
     event_id = models.CharField(max_length=LABEL_LENGTH)
     answer = ExactJSONField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         constraints = [

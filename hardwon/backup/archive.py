@@ -1,0 +1,119 @@
+"""A backup's file: gzipped JSON, one value on each line, written and read in a single pass.
+
+The manifest comes first. Each table follows as {"table": LABEL} and an array for each row; then
+come the pieces of the scratch workspaces' files, and last {"end": true}.
+"""
+
+import gzip
+import json
+import zlib
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time
+from typing import IO, Any
+from uuid import UUID
+
+from pydantic import BaseModel, ValidationError
+
+FORMAT = "hardwon-backup"
+FORMAT_VERSION = 1
+END = {"end": True}
+GZIP_MAGIC = b"\x1f\x8b"
+MAX_MANIFEST_BYTES = 2**20
+MAX_LINE_BYTES = 2**28  # Far above any row that the product's limits let in.
+FOREIGN = "This is not a Hardwon backup."
+DAMAGED = "This backup is damaged or cut short."
+
+
+class BackupError(Exception):
+    """The message says why a backup cannot be made or restored."""
+
+
+class TableSummary(BaseModel):
+    columns: list[str]
+    rows: int
+    # Ids are never used twice: retrospectives and digests remember the last one that they saw.
+    last_id: int | None
+
+
+class Manifest(BaseModel):
+    """Later releases read this too. A new field needs a default."""
+
+    format: str = FORMAT
+    version: int = FORMAT_VERSION
+    release: str
+    created_at: datetime
+    migrations: list[tuple[str, str]]
+    tables: dict[str, TableSummary]
+    scratch: list[str]  # The slugs of the projects whose workspaces are in the file.
+    secret_key: str | None
+
+    @property
+    def rows(self) -> int:
+        return sum(table.rows for table in self.tables.values())
+
+
+def write_archive(stream: IO[bytes], manifest: Manifest, records: Iterable[Any]) -> None:
+    encode = json.JSONEncoder(separators=(",", ":"), default=_as_text).encode
+    with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream) as packed:
+        pending = bytearray(f"{manifest.model_dump_json()}\n".encode())
+        for record in records:
+            pending += f"{encode(record)}\n".encode()
+            if len(pending) > 2**16:
+                packed.write(pending)
+                pending.clear()
+        packed.write(pending + f"{encode(END)}\n".encode())
+
+
+class ArchiveReader:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._packed = gzip.GzipFile(mode="rb", fileobj=stream)
+        self.line_bytes = 0  # Of the latest record.
+        self.manifest = self._read_manifest()
+
+    def __iter__(self) -> Iterator[Any]:
+        """The records after the manifest. Ends only if the whole file is sound."""
+        try:
+            while (record := self._read(MAX_LINE_BYTES)) != END:
+                yield record
+            if self._packed.read(1):  # Reaching the end makes gzip check its sum.
+                raise BackupError(DAMAGED)
+        except (EOFError, ValueError, gzip.BadGzipFile, zlib.error) as error:
+            raise BackupError(DAMAGED) from error
+
+    def _read(self, limit: int) -> Any:
+        line = self._packed.readline(limit)
+        self.line_bytes = len(line)
+        return json.loads(line.decode())
+
+    def _read_manifest(self) -> Manifest:
+        try:
+            first = self._read(MAX_MANIFEST_BYTES)
+        except (ValueError, RecursionError, gzip.BadGzipFile) as error:
+            raise BackupError(FOREIGN) from error
+        except (EOFError, zlib.error) as error:
+            raise BackupError(DAMAGED) from error
+        if not isinstance(first, dict) or first.get("format") != FORMAT:
+            raise BackupError(FOREIGN)
+        if first.get("version") not in range(1, FORMAT_VERSION + 1):
+            raise newer_than_this(first.get("release"))
+        try:
+            return Manifest.model_validate(first)
+        except ValidationError as error:
+            raise BackupError(DAMAGED) from error
+
+
+def newer_than_this(release: object) -> BackupError:
+    return BackupError(f"A newer Hardwon ({release}) made this backup. Upgrade, then restore it.")
+
+
+def _as_text(value: object) -> str:
+    """In the forms that a field's `to_python` reads."""
+    match value:
+        case date() | time():
+            return value.isoformat()
+        case bytes() | memoryview():
+            return b64encode(value).decode()
+        case UUID():
+            return str(value)
+    raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
