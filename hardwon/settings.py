@@ -112,6 +112,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "core.pages.middleware.content_security_policy",
+    "core.outages.OutageMiddleware",
 ]
 
 ROOT_URLCONF = "hardwon.urls"
@@ -174,7 +175,9 @@ if database["ENGINE"].endswith("sqlite3"):
     }
 else:
     database["CONN_HEALTH_CHECKS"] = True
-    database["OPTIONS"] = {"pool": {"min_size": 1, "max_size": 20}, **database.get("OPTIONS", {})}
+    # While Postgres is away a request fails in seconds, and the pool never backs off for long.
+    pool = {"min_size": 1, "max_size": 20, "timeout": 3, "reconnect_timeout": 2}
+    database["OPTIONS"] = {"pool": pool, "connect_timeout": 5, **database.get("OPTIONS", {})}
 DATABASES = {"default": database}
 
 # E-mail

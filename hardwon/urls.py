@@ -1,9 +1,12 @@
+import sys
+
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path, re_path
-from django.views.defaults import page_not_found
+from django.views.defaults import page_not_found, server_error
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from core.outages import answer_outage, is_from_a_program
 from hardwon.mcp.views import mcp_endpoint
 
 
@@ -17,6 +20,14 @@ def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "No such route. /api/v1/docs/ lists them."}, status=404)
     return page_not_found(request, exception)
+
+
+def handler500(request: HttpRequest) -> HttpResponse:
+    if refusal := answer_outage(request, sys.exception()):
+        return refusal
+    if is_from_a_program(request):
+        return JsonResponse({"detail": "The server failed; its log has the cause."}, status=500)
+    return server_error(request)
 
 
 project_api = [

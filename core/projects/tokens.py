@@ -1,9 +1,11 @@
 """API tokens. Only a digest is stored, so a token is shown once."""
 
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
+from django.db import OperationalError
 from django.utils import timezone
 
 from core.audit.log import COMMAND_LINE, record, record_act
@@ -41,7 +43,8 @@ def use_token(secret: str) -> Token | None:
         return None
     now = timezone.now()
     if not token.last_used_at or now - token.last_used_at > LAST_USE_PRECISION:
-        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+        with suppress(OperationalError):  # On a full disk, reading goes on.
+            Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
 
 

@@ -1,5 +1,7 @@
 """A reviewer's decisions. Each is recorded first; the publisher then carries it out."""
 
+import errno
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.audit.log import record_act
-from core.errors import Conflict
+from core.errors import Conflict, OutOfSpace
 from core.projects.access import Actor
 from core.projects.models import Access
 from core.queue import wake
@@ -81,5 +83,7 @@ def _carry_out(proposal: Proposal) -> Proposal:
         wake(tasks.publish, proposal.project_id)
     proposal = proposal.project.proposals.get(pk=proposal.pk)
     if proposal.error and not proposal.is_in_flight:
-        raise Conflict(proposal.error)
+        # The text is all that git, or a publisher in another process, leaves of the cause.
+        is_full = os.strerror(errno.ENOSPC) in proposal.error
+        raise (OutOfSpace if is_full else Conflict)(proposal.error)
     return proposal

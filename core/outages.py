@@ -1,0 +1,91 @@
+"""Answers for when the database is away or a disk is full: not a bug, and worth another try."""
+
+import errno
+import logging
+import sqlite3
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import NamedTuple
+
+from django.db import InterfaceError, OperationalError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from core.errors import OutOfSpace
+
+logger = logging.getLogger(__name__)
+
+
+class Outage(NamedTuple):
+    status: HTTPStatus
+    title: str
+    advice: str
+    retry_seconds: int
+
+
+DATABASE_AWAY = Outage(
+    HTTPStatus.SERVICE_UNAVAILABLE, "The database cannot be reached", "Try again in a moment.", 5
+)
+DISK_FULL = Outage(
+    HTTPStatus.INSUFFICIENT_STORAGE,
+    "The server’s disk is full",
+    "Try again once its administrator has freed some space.",
+    60,
+)
+
+# Postgres's classes: connection, deadlock, resources, shutdown. A lost connection has no code.
+_PASSING_STATES = {"", "08", "40", "53", "57"}
+_DISK_FULL_STATE = "53100"
+_SQLITE_OUTAGES = {
+    sqlite3.SQLITE_FULL: DISK_FULL,
+    sqlite3.SQLITE_BUSY: DATABASE_AWAY,
+    sqlite3.SQLITE_CANTOPEN: DATABASE_AWAY,
+    sqlite3.SQLITE_IOERR: DATABASE_AWAY,
+}
+
+
+def outage_behind(error: BaseException | None) -> Outage | None:
+    """None for any other error, such as a query that the database finds wrong."""
+    match error:
+        case OutOfSpace() | OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return DISK_FULL
+        case OperationalError(__cause__=sqlite3.Error() as cause):
+            return _SQLITE_OUTAGES.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+        case OperationalError() | InterfaceError():
+            state = getattr(error.__cause__, "sqlstate", None) or ""
+            if state == _DISK_FULL_STATE:
+                return DISK_FULL
+            return DATABASE_AWAY if state[:2] in _PASSING_STATES else None
+    return None
+
+
+def answer_outage(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
+    if not (outage := outage_behind(error)):
+        return None
+    logger.warning("%s: %s", outage.title, str(error).partition("\n")[0])
+    if pool := getattr(connection, "pool", None):
+        pool.check()  # Drops all its dead connections. Alone, it waits a second after each.
+    headers = {"Retry-After": str(outage.retry_seconds)}
+    if is_from_a_program(request):
+        detail = f"{outage.title}. {outage.advice}"
+        return JsonResponse({"detail": detail}, status=outage.status, headers=headers)
+    # Without the request: its user is in the database.
+    page = render_to_string("outage.html", {"outage": outage})
+    return HttpResponse(page, status=outage.status, headers=headers)
+
+
+def is_from_a_program(request: HttpRequest) -> bool:
+    return request.path.startswith(("/api/", "/mcp"))
+
+
+class OutageMiddleware:
+    """Spares the log a traceback for each request. `handler500` gets what fails outside a view."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return answer_outage(request, error)
