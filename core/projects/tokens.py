@@ -4,8 +4,7 @@ import secrets
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db import transaction
-from django.db import OperationalError
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from core.audit.log import COMMAND_LINE, record, record_act
