@@ -1,0 +1,1 @@
+"""What api_fuzz, parser_fuzz and limits share."""

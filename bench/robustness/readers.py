@@ -1,0 +1,244 @@
+"""Every parser written here, as a function of bytes, with samples that it accepts."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from core.errors import TooLarge
+from core.pages.markdown import render_markdown
+from core.redaction import redact
+from core.search.passages import passages
+from core.search.question import read_question
+from core.search.terms import count_forms
+from core.workspace.folder import FolderWorkspace, WorkspaceError
+from hardwon.cli import memory_block
+from hardwon.cli.basics import Failure
+from hardwon.cli.connection import PROJECT_FILE, committed_settings
+from hardwon.cli.hooks.events import read_payload
+from hardwon.cli.hooks.failures import reportable_error
+from hardwon.cli.hooks.settings_file import SettingsFile
+from knowledge.capture.transcripts.conversation import UnreadableTranscript
+from knowledge.capture.transcripts.excerpt import select_excerpt
+from knowledge.capture.transcripts.reading import read_transcript
+from knowledge.consolidation.contract import Kind
+from knowledge.consolidation.extraction.extract import extract
+from knowledge.consolidation.planning.artifacts import read_artifacts
+from knowledge.consolidation.planning.tree import File
+from knowledge.freshness.mentions import fix_lines, named_paths
+from knowledge.library.docs import read_doc
+from knowledge.library.memory import MemorySection, memory_sections
+from knowledge.subsystems.config import vocabulary_in, with_vocabulary
+from knowledge.subsystems.entries import knowledge_path
+from knowledge.subsystems.files import read_files
+from knowledge.subsystems.reading import read_entries
+from knowledge.subsystems.roadmap import read_roadmap
+from learning.memory.file_memory import FileMemory
+from learning.memory.graph import GraphError
+from learning.sentry.envelopes import Malformed, read_envelope
+from learning.sentry.events import report_of
+from learning.signatures.signing import sign
+from learning.solutions.quoting import errors_quoted
+from llkb.consumer.configs import read_config
+from llkb.consumer.glossary import read_glossary
+from llkb.errors import LLKBError
+from llkb.export.building import build_export
+from llkb.loop.playwright import events_of
+from llkb.maintenance.comparing import behavioural_changes
+from llkb.maintenance.files import read_exactly
+from llkb.maintenance.headers import journey_of, version_of
+from llkb.store.contents import Store
+from llkb.store.disk import read_json
+from llkb.upkeep.analytics import analytics_of
+from llkb.upkeep.health import health_of
+from tests.fixtures.llkb import NOW, component, lesson, store_of
+
+SAMPLES = Path(__file__).with_name("samples")
+SCRATCH = tempfile.TemporaryDirectory()
+WORKSPACE = FolderWorkspace(Path(SCRATCH.name))
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    read: Callable[[bytes], object]
+    sample: str
+    refusals: tuple[type[Exception], ...]
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.sample})"
+
+
+READERS: list[Reader] = []
+
+
+def reads(*samples: str, refusing: tuple[type[Exception], ...] = ()):
+    def register(read):
+        READERS.extend(Reader(read.__name__, read, sample, refusing) for sample in samples)
+        return read
+
+    return register
+
+
+@cache
+def sample(name: str) -> bytes:
+    return (SAMPLES / name).read_bytes()
+
+
+def saved(data: bytes, path: str = "file") -> Path:
+    (file := Path(SCRATCH.name, path)).parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data)
+    return file
+
+
+def markdown(data: bytes) -> str:
+    return WORKSPACE.read_markdown(saved(data, "file.md").name)
+
+
+@reads(
+    *("claude.jsonl", "codex.jsonl", "messages.json", "aider.md", "specstory.md"),
+    *("export.txt", "labelled.txt"),
+    refusing=(UnreadableTranscript,),
+)
+def transcript(data):
+    return select_excerpt(read_transcript(data), "").model_dump(mode="json")
+
+
+@reads("error.txt")
+def redaction(data):
+    return redact(data.decode(errors="replace"))
+
+
+@reads("error.txt")
+def signature(data):
+    return sign(message=data.decode(errors="replace"))
+
+
+@reads("error.txt")
+def search_query(data):
+    return read_question(data.decode(errors="replace"))
+
+
+@reads("doc.md", refusing=(WorkspaceError,))
+def library_doc(data):
+    text = markdown(data)
+    doc = read_doc(text, path="docs/solutions/logic-errors/a.md")
+    found = named_paths(text), fix_lines(text), errors_quoted(doc.title, text)
+    return doc, *found, passages(doc.title, text), count_forms(text)
+
+
+@reads("doc.md", refusing=(WorkspaceError,))
+def rendering(data):
+    return render_markdown(markdown(data))
+
+
+@reads("memory.md", refusing=(WorkspaceError, memory_block.UnusableFile))
+def memory_file(data):
+    memory_block.merge(data, [MemorySection(title="Locks", text="## Locks\n- Wait.")])
+    return memory_sections(markdown(data))
+
+
+def _findings(data, *kinds):
+    path = saved(data, "artifact.md").name
+    reading = read_artifacts(WORKSPACE, [File(path, kind, "phase 1") for kind in kinds])
+    if reading.unreadable:
+        raise WorkspaceError(reading.unreadable[path])
+    return [(found.entry, found.hints) for found in extract(reading.artifacts)]
+
+
+@reads("summary.md", refusing=(WorkspaceError,))
+def phase_summary(data):
+    return _findings(data, Kind.SUMMARY, Kind.PLAN)
+
+
+@reads("context.md", refusing=(WorkspaceError,))
+def phase_context(data):
+    return _findings(data, Kind.CONTEXT, Kind.RESEARCH, Kind.DESIGN)
+
+
+@reads("notes.md", refusing=(WorkspaceError,))
+def planning_notes(data):
+    return _findings(data, Kind.UAT, Kind.DEBUG, Kind.DECISIONS, Kind.LEARNINGS)
+
+
+@reads("roadmap.md", refusing=(WorkspaceError,))
+def roadmap(data):
+    return read_roadmap(markdown(data))
+
+
+@reads("config.json", refusing=(WorkspaceError,))
+def planning_config(data):
+    return vocabulary_in(with_vocabulary(data, [*vocabulary_in(data), "search"]))
+
+
+@reads("knowledge.md", refusing=(WorkspaceError,))
+def knowledge_file(data):
+    saved(data, knowledge_path("billing"))
+    return read_entries(read_files(WORKSPACE)["billing"].text)
+
+
+@reads("envelope.jsonl", refusing=(Malformed, TooLarge))
+def sentry_envelope(data):
+    return [report_of(event) for event in read_envelope(data).events]
+
+
+@reads("graph.jsonl", refusing=(GraphError,))
+def memory_graph(data):
+    return FileMemory(saved(data, "memory.jsonl")).read()
+
+
+def _examined(store: Store):
+    analytics_of(store, now=NOW)
+    return build_export(store, now=NOW).as_json(), health_of(store, now=NOW).as_json()
+
+
+@reads("lessons.json", refusing=(LLKBError,))
+def llkb_lessons(data):
+    return _examined(Store(lessons_file=read_json(saved(data))))
+
+
+@reads("components.json", refusing=(LLKBError,))
+def llkb_components(data):
+    return _examined(Store(components_file=read_json(saved(data))))
+
+
+@reads("config.yml", refusing=(LLKBError,))
+def llkb_config(data):
+    return read_config(saved(data))
+
+
+@reads("glossary.ts", refusing=(LLKBError,))
+def llkb_glossary(data):
+    return read_glossary(saved(data))
+
+
+@reads("playwright.json", refusing=(LLKBError,))
+def playwright_report(data):
+    return events_of(read_json(saved(data)), store_of([lesson()], [component()]))
+
+
+@reads("pay.spec.ts", refusing=(LLKBError,))
+def playwright_test(data):
+    source, before = read_exactly(saved(data)), sample("pay.spec.ts").decode()
+    return journey_of(source), version_of(source), behavioural_changes(before, source)
+
+
+@reads("hook.json", refusing=(Failure,))
+def hook_payload(data):
+    payload = read_payload(data)
+    tool = payload.get("tool_input")
+    command = str(tool.get("command")) if isinstance(tool, dict) else ""
+    return reportable_error(tool="Bash", command=command, error=str(payload.get("error")))
+
+
+@reads("settings.json", refusing=(Failure,))
+def agent_settings(data):
+    file = SettingsFile(saved(data))
+    file.content()
+    return file.section("hooks")
+
+
+@reads("project.json", refusing=(Failure,))
+def project_file(data):
+    return committed_settings(saved(data, PROJECT_FILE).parent)
