@@ -3,7 +3,6 @@
 The code logs through the standard library, as Django and Celery do. structlog renders the lines.
 """
 
-import logging
 import re
 from collections.abc import Collection
 from contextvars import ContextVar
@@ -22,6 +21,7 @@ log_fields: ContextVar[dict[str, Any]] = ContextVar("log_fields")
 # A webhook's path is its secret, and a DSN's user. The host is enough to know what was called.
 _WEB_ADDRESS = re.compile(r"(https?://)(?:[^\s/]*@)?([^\s/?#'\"<>]*)([^\s'\"<>]*)", re.IGNORECASE)
 _TOKEN = re.compile(r"\bhw_[\w-]{20,}")
+_SHORTEST_KEY = 20
 # Libraries that would log each task, or each address and prompt that they send.
 _TALKATIVE = ["anthropic", "celery", "httpcore", "httpcore2", "httpx", "httpx2", "kombu", "openai"]
 
@@ -64,11 +64,12 @@ def _add_fields(logger: object, method: str, line: EventDict) -> EventDict:
 
 def _hide_link(logger: object, method: str, line: EventDict) -> EventDict:
     """Django logs a failed request's path, and that of a setup or reset link is its key."""
-    record: logging.LogRecord = line["_record"]
-    match = getattr(getattr(record, "request", None), "resolver_match", None)
-    if not match or "slug" in match.kwargs:
+    request = getattr(line["_record"], "request", None)
+    match = getattr(request, "resolver_match", None)
+    if match and "slug" in match.kwargs:  # A project's paths hold no key.
         return line
-    keys = [value for value in match.kwargs.values() if isinstance(value, str) and len(value) > 8]
+    parts = match.kwargs.values() if match else getattr(request, "path", "").split("/")
+    keys = [part for part in parts if isinstance(part, str) and len(part) >= _SHORTEST_KEY]
     return {name: _without(keys, value) for name, value in line.items()}
 
 

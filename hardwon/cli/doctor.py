@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from core.text import counted
+from hardwon.cli.basics import Failure
 from hardwon.cli.client import Client
 from hardwon.cli.connection import Connection, current_connection, project_file
 from hardwon.cli.hooks.setup import SERVERS, SETTINGS, plan_removal, plan_setup
 from hardwon.cli.hooks.spool import REFUSED, WAITING, Spool
 from hardwon.cli.manage import manage
-from hardwon.cli.output import Failure, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from hardwon.cli.repository import checkout_root
 from hardwon.datadir import has_server_data
 from hardwon.status.findings import Finding, Report, State, as_text, is_healthy
@@ -45,7 +46,7 @@ def _examine() -> Report:
     try:
         connection = current_connection()
     except Failure as failure:
-        return {"connection": [Finding(State.FAULT, failure.message)], "hooks": hooks}
+        return {"connection": [Finding(State.FAULT, str(failure))], "hooks": hooks}
     reached, server = _ask_server(connection)
     return {"connection": [reached], "hooks": hooks, "spool": _check_spool(connection), **server}
 
@@ -58,7 +59,7 @@ def _ask_server(connection: Connection) -> tuple[Finding, Report]:
         access, results = client.get("")["access"], client.get("status/")["results"]
     except Failure as failure:
         remedy = "See that the server is running. `hardwon init` changes the address and token."
-        return Finding(State.FAULT, f"Cannot use {where}.", remedy, failure.message), {}
+        return Finding(State.FAULT, f"Cannot use {where}.", remedy, str(failure)), {}
     server: Report = {}
     for each in results:
         is_wrong = each["state"] in (State.WARNING, State.FAULT)

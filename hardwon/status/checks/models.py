@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.db.models import Count, Q, Sum
 from pydantic import BaseModel
 
-from core.jobs.models import Job, Step
+from core.jobs.models import Step
 from core.llm.client import LanguageModel
 from core.search import embedder
 from core.search.models import ModelFailure
+from core.usage.budget import usage_of
+from core.usage.models import Budget
 from hardwon.status.findings import Finding, State, first_line
 from hardwon.status.probes import Probe
 from hardwon.status.scope import Scope
 
-JOBS_JUDGED = 3
-JOBS_SEARCHED = 50
+STEPS_JUDGED = 3
 TEST_SECONDS = 20
 MODEL_REMEDY = (
     "Check HARDWON_MODEL, and the provider’s key and base URL on the workers. Then test it on the "
@@ -50,21 +50,16 @@ def check_language_model(scope: Scope) -> Iterator[Finding]:
     if not (model := settings.LANGUAGE_MODEL):
         remedy = "To use a language model, set HARDWON_MODEL."
         yield Finding(State.OFF, "The offline engine does the work.", remedy)
-    elif not (jobs := _last_jobs_of(model)):
-        yield Finding(State.OFF, f"{model} is set, and no job has used it yet.")
-    elif jobs[0][1]:
-        yield Finding(State.OK, f"{model} answered the last job that asked it.")
-    else:
-        # A step can fail for other causes, but hardly in job after job.
-        is_lasting = len(jobs) == JOBS_JUDGED and not any(tokens for _, tokens in jobs)
-        which = f"{JOBS_JUDGED} jobs" if is_lasting else "job"
-        step = Step.objects.filter(job=jobs[0][0], status=Step.Status.FAILED).first()
-        yield Finding(
-            State.FAULT if is_lasting else State.WARNING,
-            f"The last {which} got no answer from {model}.",
-            MODEL_REMEDY,
-            step.detail if step else "",
-        )
+        return
+    yield _judge_last_steps(model)
+    capped = Budget.objects.filter(daily_tokens__gt=0).values("project")
+    for project in scope.projects.filter(pk__in=capped):
+        if usage_of(project, days=1).cap_reached:
+            yield Finding(
+                State.WARNING,
+                f"{project.slug} has reached its daily token cap, so it uses the offline engine.",
+                "Wait for the next day, or raise the cap in the project’s settings.",
+            )
 
 
 def try_language_model() -> Finding:
@@ -82,12 +77,22 @@ def try_language_model() -> Finding:
     return Finding(State.OK, f"{name} answered the test.")
 
 
-def _last_jobs_of(model: str) -> list[tuple[int, int]]:
-    """Those that were answered or had a failure, newest first, each with its tokens."""
-    ended = Job.objects.filter(engine=model, finished_at__isnull=False).order_by("-finished_at")
-    jobs = Job.objects.filter(pk__in=ended.values("pk")[:JOBS_SEARCHED]).annotate(
-        tokens=Sum("steps__input_tokens"),
-        failures=Count("steps", filter=Q(steps__status=Step.Status.FAILED)),
+def _judge_last_steps(model: str) -> Finding:
+    ended = Step.objects.filter(
+        job__engine=model, calls_model=True, status__in=[Step.Status.OK, Step.Status.FAILED]
     )
-    telling = jobs.filter(Q(tokens__gt=0) | Q(failures__gt=0)).order_by("-finished_at")
-    return list(telling.values_list("pk", "tokens")[:JOBS_JUDGED])
+    steps = list(
+        ended.order_by("-job__queued_at", "-pk").values_list("status", "detail")[:STEPS_JUDGED]
+    )
+    failures = [detail for status, detail in steps if status == Step.Status.FAILED]
+    if not steps:
+        return Finding(State.OFF, f"{model} is set, and no job has used it yet.")
+    if steps[0][0] == Step.Status.OK:
+        return Finding(State.OK, f"{model} answered the last step that asked it.")
+    # A step can fail for other causes, but hardly time after time.
+    if len(failures) < STEPS_JUDGED:
+        return Finding(
+            State.WARNING, f"The last step that asked {model} failed.", MODEL_REMEDY, failures[0]
+        )
+    summary = f"The last {STEPS_JUDGED} steps that asked {model} all failed."
+    return Finding(State.FAULT, summary, MODEL_REMEDY, failures[0])
