@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from hardwon.cli.output import Failure
+from hardwon.cli.basics import Failure
 from hardwon.cli.repository import checkout_root, folders_up_to_root, main_checkout
 
 # A longer name is cut here and ends in a hash.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urljoin
 
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.connection import Connection
-from hardwon.cli.output import Failure, Json
 
 if TYPE_CHECKING:
     import httpx

@@ -6,11 +6,12 @@ from typing import BinaryIO
 import click
 
 from core.limits import MAX_TRANSCRIPT_BYTES, MB
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.claude_code import newest_conversation, projects_folder
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
 from hardwon.cli.jobs import report_job
-from hardwon.cli.output import Failure, Json, json_option, show, tell
+from hardwon.cli.output import json_option, show, tell
 from hardwon.cli.proposals import summary
 
 

@@ -2,24 +2,26 @@
 
 import json
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import platformdirs
 
 from core.files import replace_file
-from hardwon.cli.output import Failure, Json
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.repository import folders_up_to_root, main_checkout
 
 PROJECT_FILE = ".hardwon.json"
 
 
-@dataclass(frozen=True)
-class Connection:
+class Connection(NamedTuple):  # No dataclass: a hook would wait for that import.
     url: str
     project: str
-    token: str = field(repr=False)
+    token: str
+
+    def __repr__(self) -> str:
+        return f"<Connection to {self.project} at {self.url}>"
 
 
 def current_connection(folder: Path | None = None) -> Connection:

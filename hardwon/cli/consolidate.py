@@ -1,9 +1,10 @@
 import click
 
+from hardwon.cli.basics import Json
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
 from hardwon.cli.jobs import report_job, warn
-from hardwon.cli.output import Json, json_option, show, tell
+from hardwon.cli.output import json_option, show, tell
 
 
 @click.command()

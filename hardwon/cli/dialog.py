@@ -2,7 +2,8 @@
 
 import click
 
-from hardwon.cli.output import Json, printable, show
+from hardwon.cli.basics import Json, printable
+from hardwon.cli.output import show
 
 CANCEL = "Cancel (no files written)"
 ROUTINGS = {

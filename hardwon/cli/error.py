@@ -5,9 +5,10 @@ from functools import partial
 import click
 
 from core.limits import MAX_EVENTS_BYTES, MB
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
-from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 
 COLOURS = {"FORGIVEN": "green", "PENALIZED": "red", "CLUSTERED": "yellow"}
 REPRIEVES = {

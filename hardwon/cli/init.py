@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from hardwon.cli.basics import Failure, Json, printable
 from hardwon.cli.client import Client
 from hardwon.cli.connection import (
     PROJECT_FILE,
@@ -20,7 +21,7 @@ from hardwon.cli.connection import (
     tokens_file,
 )
 from hardwon.cli.hooks.setup import MCP_SERVER, Plan, plan_removal, plan_setup
-from hardwon.cli.output import Failure, Json, json_option, printable, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from hardwon.cli.repository import checkout_root
 
 DEFAULT_URL = "http://127.0.0.1:8000"

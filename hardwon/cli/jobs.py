@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.client import Client
-from hardwon.cli.output import Failure, Json, show, show_json, tell
+from hardwon.cli.output import show, show_json, tell
 
 UNFINISHED = ("queued", "running")
 MARKS = {"running": "[..]", "ok": "[ok]", "failed": "[!]", "skipped": "[skip]"}

@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from hardwon.cli.basics import Failure
+
 
 class LazyGroup(click.Group):
     """`modules` gives each command's module. The command has its own name there, with `_`."""
@@ -11,6 +13,12 @@ class LazyGroup(click.Group):
     def __init__(self, *args: Any, modules: Mapping[str, str], **options: Any) -> None:
         super().__init__(*args, **options)
         self.modules = modules
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Failure as failure:
+            raise click.ClickException(failure.message) from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.modules]

@@ -3,9 +3,10 @@ from itertools import islice
 import click
 
 from core.text import counted
+from hardwon.cli.basics import Json
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
-from hardwon.cli.output import Json, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 
 
 @click.command()

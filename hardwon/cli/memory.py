@@ -7,9 +7,10 @@ from typing import Protocol
 
 import click
 
+from hardwon.cli.basics import Failure
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
-from hardwon.cli.output import Failure, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from learning.memory.changes import Changes
 from learning.memory.file_memory import FileMemory
 from learning.memory.graph import Entity, GraphError, read_entities

@@ -1,6 +1,7 @@
 """A proposal as a terminal shows it."""
 
-from hardwon.cli.output import Json, show
+from hardwon.cli.basics import Json
+from hardwon.cli.output import show
 
 ACTIONS = {"create": "new file", "update": "changed", "delete": "deleted"}
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -2,11 +2,12 @@ import sys
 
 import click
 
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
 from hardwon.cli.dialog import ROUTINGS, confirm
 from hardwon.cli.jobs import finished_job
-from hardwon.cli.output import Failure, Json, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from hardwon.cli.proposals import listing, show_with_diffs
 
 OUTCOMES = {"approve": "published", "reject": "rejected", "undo": "undone", "rebuild": "pending"}

@@ -3,11 +3,12 @@ from pathlib import Path
 import click
 
 from core.workspace.folder import FolderWorkspace, WorkspaceError
+from hardwon.cli.basics import Failure
 from hardwon.cli.claude_code import memory_file
 from hardwon.cli.client import Client
 from hardwon.cli.connection import current_connection
 from hardwon.cli.memory_block import Merge, UnusableFile, merge
-from hardwon.cli.output import Failure, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from hardwon.cli.repository import checkout_root
 from knowledge.library.memory import LOADED_BYTES, LOADED_LINES, MemorySection
 

@@ -13,9 +13,9 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.client import Client
 from hardwon.cli.jobs import UNFINISHED
-from hardwon.cli.output import Failure, Json
 from hardwon.mcp import answers
 
 Connect = Callable[[Context], Client]

@@ -4,17 +4,16 @@ import json
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from core.limits import MB
+from hardwon.cli.basics import Failure, Json
 from hardwon.cli.connection import Connection, captures_automatically, current_connection
 from hardwon.cli.hooks.failures import reportable_error
 from hardwon.cli.hooks.outbox import Outbox
 from hardwon.cli.hooks.server import Server
-from hardwon.cli.output import Failure, Json, show
 
 MAX_PAYLOAD_BYTES = 10 * MB
 # A prompt or an error says what it is about at its start or its end.
@@ -27,8 +26,7 @@ MAX_CONTEXT_LENGTH = 10_000
 BARE_SLASH_COMMAND = re.compile(r"/[\w:-]+")
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     payload: Json
     connection: Connection
     server: Server
@@ -41,14 +39,26 @@ class Call:
 def serve(event: str, stdin: BinaryIO, *, deadline: float) -> None:
     if event not in HANDLERS:
         raise Failure(f"{event!r} is not one of {', '.join(HANDLERS)}.")
-    payload = json.loads(stdin.read(MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace"))
+    payload = read_payload(stdin.read(MAX_PAYLOAD_BYTES + 1))
     connection = current_connection(Path(_text(payload, "cwd")).absolute())
     with Server(connection, deadline=deadline) as server:
         outbox = Outbox(server, connection)
         if context := HANDLERS[event](Call(payload, connection, server, outbox)):
             output = {"hookEventName": event, "additionalContext": context[:MAX_CONTEXT_LENGTH]}
-            show(json.dumps({"hookSpecificOutput": output}))
+            print(json.dumps({"hookSpecificOutput": output}), flush=True)
         outbox.send_waiting()
+
+
+def read_payload(content: bytes) -> Json:
+    if len(content) > MAX_PAYLOAD_BYTES:
+        raise Failure(f"The payload is larger than {MAX_PAYLOAD_BYTES // MB} MB.")
+    try:
+        payload = json.loads(content.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"The payload is not valid JSON: {error}.") from None
+    if not isinstance(payload, dict):
+        raise Failure("The payload must be a JSON object.")
+    return payload
 
 
 def recall_for_prompt(call: Call) -> str:

@@ -6,10 +6,10 @@ from http import HTTPStatus
 from pathlib import Path
 
 from core.limits import MAX_TRANSCRIPT_BYTES
+from hardwon.cli.basics import Json
 from hardwon.cli.connection import Connection, captures_automatically
 from hardwon.cli.hooks.server import NO_REPLY, Reply, Server
 from hardwon.cli.hooks.spool import REFUSED, WAITING, Spool
-from hardwon.cli.output import Json
 
 # With less time than this, a request would only be cut off.
 MIN_SECONDS_TO_SEND = 0.15

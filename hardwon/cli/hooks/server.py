@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 from urllib.parse import quote, urlsplit
 
 from core.limits import MAX_BODY_BYTES
+from hardwon.cli.basics import Json
 from hardwon.cli.connection import Connection
-from hardwon.cli.output import Json
 
 
 class Reply(NamedTuple):

@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any
 
-from hardwon.cli.output import Failure, Json
+from hardwon.cli.basics import Failure, Json
 
 INDENT = re.compile(rb"\n([ \t]+)\S")
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hardwon.cli.basics import Json
 from hardwon.cli.hooks.settings_file import SettingsFile
-from hardwon.cli.output import Json
 
 SETTINGS, SERVERS, COMMAND = ".claude/settings.json", ".mcp.json", ".claude/commands/compound.md"
 EVENTS = ("UserPromptSubmit", "PostToolUseFailure", "SessionEnd")

@@ -11,8 +11,8 @@ from typing import Self
 
 import platformdirs
 
+from hardwon.cli.basics import Json
 from hardwon.cli.connection import Connection
-from hardwon.cli.output import Json
 
 # For those that wait, and again for those set aside. The oldest go first.
 MAX_EVENTS = 200

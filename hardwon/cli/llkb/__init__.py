@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
+from hardwon.cli.basics import printable
 from hardwon.cli.lazy import LazyGroup
-from hardwon.cli.output import Failure
 from llkb.errors import LLKBError
 
 MODULES = {
@@ -28,7 +28,7 @@ class Commands(LazyGroup):
         try:
             return super().invoke(ctx)
         except LLKBError as error:
-            raise Failure(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
 
 
 @click.group(cls=Commands, modules={name: f"{__name__}.{each}" for name, each in MODULES.items()})

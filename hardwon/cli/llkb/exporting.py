@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hardwon.cli.basics import Json
 from hardwon.cli.llkb.common import read_store, root_option, server_option
-from hardwon.cli.output import Json, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from llkb.export.options import FORMATS, Options, names_in
 from llkb.store.disk import write_text
 from llkb.store.folder import Folder

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from hardwon.cli.basics import Json
 from hardwon.cli.llkb.common import read_store, root_option, server_client, server_option
-from hardwon.cli.output import Json, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from llkb.loop.events import TYPES, Event
 from llkb.loop.playwright import events_of
 from llkb.loop.recording import record

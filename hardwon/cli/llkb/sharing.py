@@ -1,7 +1,8 @@
 import click
 
+from hardwon.cli.basics import Json
 from hardwon.cli.llkb.common import root_option, server_client
-from hardwon.cli.output import Json, json_option, show, show_json, tell
+from hardwon.cli.output import json_option, show, show_json, tell
 from llkb.sharing.folders import pull_into, snapshot_of
 from llkb.sharing.snapshots import Snapshot
 from llkb.store.folder import Folder

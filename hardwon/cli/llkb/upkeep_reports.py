@@ -1,7 +1,8 @@
 """How health, stats and prune read in a terminal."""
 
 from core.text import counted
-from hardwon.cli.output import Json, show
+from hardwon.cli.basics import Json
+from hardwon.cli.output import show
 from llkb.upkeep.attention import LOW_CONFIDENCE, UNUSED_DAYS
 
 MOST_IDS = 10

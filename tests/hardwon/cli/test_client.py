@@ -1,8 +1,8 @@
 import pytest
 
+from hardwon.cli.basics import Failure
 from hardwon.cli.client import Client, explain
 from hardwon.cli.connection import Connection
-from hardwon.cli.output import Failure
 from tests.fixtures.server import free_port
 
 

@@ -29,6 +29,14 @@ def test_a_command_loads_no_other_command():
     assert "hardwon.cli.review" not in modules_loaded_by("search", "--help")
 
 
+def test_a_hook_loads_neither_click_nor_dataclasses(home, checkout):
+    command = [sys.executable, "-X", "importtime", "-m", "hardwon", "hook", "SessionEnd"]
+    imports = subprocess.run(command, input="{}", capture_output=True, text=True, check=True).stderr
+
+    assert "hardwon.cli.hooks" in imports
+    assert not {"click", "dataclasses"} & set(imports.split())
+
+
 def test_a_client_command_runs_without_django_or_celery(connected):
     assert modules_loaded_by("search", "pool") & {"django", "celery", "httpx"} == {"httpx"}
 

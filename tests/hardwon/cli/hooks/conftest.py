@@ -7,8 +7,8 @@ from unittest import mock
 
 import pytest
 
-from hardwon.cli import hook
 from hardwon.cli.connection import PROJECT_FILE, Connection, current_connection, save
+from hardwon.cli.hooks import running
 from hardwon.cli.hooks.spool import Spool
 
 
@@ -77,8 +77,8 @@ def down():
 @pytest.fixture
 def fire(hardwon, checkout, monkeypatch):
     """Runs a hook with the fields that every event has, and returns its stdout."""
-    monkeypatch.setattr(hook, "NETWORK_SECONDS", 30)
-    monkeypatch.setattr(hook, "TOTAL_SECONDS", 60)
+    monkeypatch.setattr(running, "NETWORK_SECONDS", 30)
+    monkeypatch.setattr(running, "TOTAL_SECONDS", 60)
 
     def run(event, **fields):
         payload = {

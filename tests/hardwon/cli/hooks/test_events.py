@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from hardwon.cli import hook
+from hardwon.cli.hooks import running
 from hardwon.cli.hooks import spool as spooling
 from hardwon.cli.hooks.spool import CLAIMED, REFUSED, WAITING
 from tests.fixtures.server import HARDWON
@@ -135,7 +135,7 @@ def test_a_claimed_event_is_free_again_only_once_its_hook_must_be_dead(spool, mo
 
 
 def test_a_trickling_answer_is_given_up_on(fire, stub, spool, monkeypatch):
-    monkeypatch.setattr(hook, "NETWORK_SECONDS", 0.6)
+    monkeypatch.setattr(running, "NETWORK_SECONDS", 0.6)
     stub.trickles = True
 
     assert fire(FAILED, **FAILURE) == ""
@@ -143,7 +143,7 @@ def test_a_trickling_answer_is_given_up_on(fire, stub, spool, monkeypatch):
 
 
 def test_a_hung_name_lookup_is_given_up_on(fire, stub, spool, monkeypatch):
-    monkeypatch.setattr(hook, "NETWORK_SECONDS", 0.6)
+    monkeypatch.setattr(running, "NETWORK_SECONDS", 0.6)
     monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments: stub.closing.wait() and [])
 
     assert fire(FAILED, **FAILURE) == ""

@@ -1,0 +1,38 @@
+"""Runs a hook so that it ends in time and in silence, whatever happens."""
+
+import atexit
+import gc
+import os
+import sys
+import threading
+import time
+
+# From the start of the process. Of the second that a hook may take, the rest is for the spool.
+NETWORK_SECONDS = 0.7
+TOTAL_SECONDS = 0.9
+LONGEST_START_SECONDS = 0.3
+
+
+def run_hook(event: str) -> None:
+    spent = min(time.process_time(), LONGEST_START_SECONDS)
+    deadline = time.monotonic() + NETWORK_SECONDS - spent
+    worker = threading.Thread(target=_serve, args=(event, deadline), daemon=True)
+    worker.start()
+    worker.join(TOTAL_SECONDS - spent)
+    atexit.register(_exit_quickly, worker)
+
+
+def _exit_quickly(worker: threading.Thread) -> None:
+    # An orderly exit would abort on a thread that is still reading stdin.
+    if worker.is_alive():
+        os._exit(0)
+    gc.freeze()  # The agent would wait for Python's last collection, which frees nothing of use.
+
+
+def _serve(event: str, deadline: float) -> None:
+    try:
+        from hardwon.cli.hooks.events import serve
+
+        serve(event, sys.stdin.buffer, deadline=deadline)
+    except Exception as error:  # Whatever went wrong, the agent must carry on.
+        print(f"hardwon hook: {error}", file=sys.stderr, flush=True)
