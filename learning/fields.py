@@ -8,6 +8,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.validators import ProhibitSurrogateCharactersValidator as SurrogateValidator
 
 from core.text import storable
 from learning.errors.models import MAX_LABEL_LENGTH
@@ -21,6 +22,11 @@ LARGEST_EPOCH_SECONDS = 1e11
 
 class TextField(serializers.CharField):
     """Takes NUL and lone surrogates, which a tool's output may hold, and replaces them."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # That check reads each character in Python, and would find none.
+        self.validators = [v for v in self.validators if not isinstance(v, SurrogateValidator)]
 
     def to_internal_value(self, data: Any) -> str:
         return storable(super().to_internal_value(data))

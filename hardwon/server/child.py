@@ -13,6 +13,8 @@ WEB_THREADS = 8
 # A thread gives up the interpreter at each database call. At Python's default of 5 ms, the one
 # that holds a transaction would wait that long for every row while others compute.
 SWITCH_SECONDS = 0.0005
+# At Python's default of 700, a tenth of the time of a large request goes to looking for cycles.
+OBJECTS_PER_COLLECTION = 20_000
 
 
 def exit_with_parent(parent: int) -> None:
@@ -24,6 +26,12 @@ def exit_with_parent(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def tune_interpreter() -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    gc.freeze()  # What Django has loaded stays, so the collector need not look at it again.
 
 
 def web(address: str, port: str) -> None:
@@ -48,10 +56,9 @@ def web(address: str, port: str) -> None:
 def _load_application(parent: int) -> Any:
     # Granian serves from a process of its own, and calls this there.
     exit_with_parent(parent)
-    sys.setswitchinterval(SWITCH_SECONDS)
     from hardwon.wsgi import application
 
-    gc.freeze()  # What Django has loaded stays, so the collector need not look at it again.
+    tune_interpreter()
     from core.search.meaning import load_in_background  # Its models need Django set up.
 
     load_in_background()

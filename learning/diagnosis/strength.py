@@ -1,5 +1,7 @@
 """Patterns gain confidence as they recur, and the surest get firmer prevention."""
 
+from functools import lru_cache
+
 from learning.diagnosis.diagnose import recognise
 
 FIRST_CONFIDENCE = 0.5
@@ -44,7 +46,12 @@ def strengthened(
 ) -> list[str]:
     if confidence(recurrences) <= STRENGTHEN_ABOVE:
         return prevention
+    guard = _own_guard(type, line, cause) or GUARDS.get(category, GENERAL_GUARD)
+    return [f"This keeps coming back, so guard against it: {guard}.", *prevention]
+
+
+@lru_cache(maxsize=4096)  # Asked for each answer about an error that keeps coming back.
+def _own_guard(type: str, line: str, cause: str) -> str:
     # The cause stands in for the lines around the error, which a learning does not keep.
     recognised = recognise(type, line, f"{line}\n{cause}")
-    guard = (recognised and recognised[0].guard) or GUARDS.get(category, GENERAL_GUARD)
-    return [f"This keeps coming back, so guard against it: {guard}.", *prevention]
+    return recognised[0].guard if recognised else ""

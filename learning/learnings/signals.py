@@ -2,8 +2,10 @@
 
 from django.dispatch import Signal
 
-# project, learnings, created: their text, status, roles or contexts are new.
+# project, learnings, created: their text, status or contexts are new, and perhaps their roles.
 learnings_written = Signal()
+# project, learnings: another role has met their error, and nothing else about them is new.
+roles_added = Signal()
 # project, added: how many errors each of these learnings has just gained.
 errors_counted = Signal()
 # project, survivor, merged: what pointed at `merged` now belongs to `survivor`.

@@ -19,7 +19,7 @@ ORIGINALS = (Learning.Kind.ERROR, Learning.Kind.INSIGHT, Learning.Kind.IMPORTED)
 _INHERITED = ("error_type", "error_line", "category", "situation", "behaviour", "engine")
 
 
-def queue_written(learnings: Sequence[Learning], created: bool, **kwargs: Any) -> None:
+def queue_written(learnings: Sequence[Learning], created: bool = False, **kwargs: Any) -> None:
     originals = [each for each in learnings if each.kind in ORIGINALS]
     if created:
         _mark_specialities(originals)

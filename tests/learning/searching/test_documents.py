@@ -1,3 +1,4 @@
+from learning.learnings.models import Chore
 from learning.learnings.writing import update_learning
 
 SEARCH = "/api/v1/projects/shop/search/"
@@ -23,3 +24,12 @@ def test_the_library_finds_learnings_but_does_not_shelve_them(record, do_chores,
 
     assert len(client.get("/p/shop/library/", {"q": "redis"}).context["hits"]) == 1
     assert client.get("/p/shop/library/").context["hits"] == []
+
+
+def test_a_learning_that_only_gains_a_role_is_not_indexed_again(record, do_chores):
+    record(role="Developer")
+    do_chores()
+
+    record(role="QA")
+
+    assert [*Chore.objects.values_list("kind", flat=True)] == ["adapt"]
