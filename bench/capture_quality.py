@@ -1,17 +1,20 @@
 """Score the offline engine's docs against labelled transcripts.
 
-Usage: python bench/capture_quality.py DATA [--docs FOLDER]
-DATA holds labels.json and transcripts/. Exits with 1 if a target is missed with hints.
+    python -m bench.capture_quality DATA [--docs FOLDER]
+
+DATA holds labels.json and transcripts/. The targets are for captures with a hint.
 """
 
 import argparse
 import datetime
 import json
+import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from bench.support.measuring import exit_status
 from knowledge.capture.agents.contract import AgentFailed, NothingSolved, PreventionBrief, Solution
 from knowledge.capture.agents.offline.engine import OfflineEngine
 from knowledge.capture.drafts import assemble_draft, render_doc
@@ -87,7 +90,7 @@ def score(result: Capture, label: dict[str, Any]) -> Score:
     )
 
 
-def evaluate(data: Path, docs: Path | None, *, hinted: bool) -> bool:
+def evaluate(data: Path, docs: Path | None, *, hinted: bool) -> dict[str, bool]:
     mode = "with hint" if hinted else "without hint"
     print(f"\n{mode}")
     scores = []
@@ -110,7 +113,7 @@ def evaluate(data: Path, docs: Path | None, *, hinted: bool) -> bool:
     return report(scores)
 
 
-def report(scores: list[Score]) -> bool:
+def report(scores: list[Score]) -> dict[str, bool]:
     facts = sum(one.facts for one in scores)
     found = facts - sum(len(one.missing) for one in scores)
     verdicts = sum(one.verdict_right for one in scores)
@@ -121,23 +124,23 @@ def report(scores: list[Score]) -> bool:
         f"{verdicts}/{len(scores)},"
         f" categories {sum(categories)}/{len(categories)}, longest doc {longest} lines"
     )
-    return (
-        found >= 0.85 * facts
-        and verdicts * 12 >= len(scores) * 11
-        and sum(categories) >= 0.75 * len(categories)
-        and longest <= 150
-    )
+    return {
+        "85% of the facts": found >= 0.85 * facts,
+        "11 of 12 verdicts": verdicts * 12 >= len(scores) * 11,
+        "75% of the categories": sum(categories) >= 0.75 * len(categories),
+        "150 lines at most": longest <= 150,
+    }
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--docs", type=Path, help="write each doc here, to be read")
     arguments = parser.parse_args()
-    met = evaluate(arguments.data, arguments.docs, hinted=True)
+    targets = evaluate(arguments.data, arguments.docs, hinted=True)
     evaluate(arguments.data, arguments.docs, hinted=False)
-    raise SystemExit(0 if met else 1)
+    return exit_status(targets)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -2,7 +2,7 @@
 
     python -m bench.capture_speed
 
-Set DATABASE_URL and REDIS_URL to measure Postgres and Redis. Exits 1 if a target is missed.
+Set DATABASE_URL and REDIS_URL to measure Postgres and Redis.
 """
 
 import itertools
@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from bench.support.measuring import exit_status
 from core.limits import MB
 from tests.fixtures.server import Server, running_server
 
@@ -99,28 +100,27 @@ def capture(server: Server, transcript: Path) -> tuple[float, int]:
     return seconds.result(), peak
 
 
-def measure(size: int, steps_per_turn: int) -> tuple[float, float, float]:
-    """Median seconds; then peak MB, and its excess over a tiny capture. Each on a new server."""
-    with tempfile.TemporaryDirectory() as name, running_server(Path(name)) as server:
-        _, baseline = capture(server, write_transcript(Path(name, "tiny.jsonl"), 0, 1))
-        transcript = write_transcript(Path(name, "large.jsonl"), size, steps_per_turn)
-        times, peaks = zip(*(capture(server, transcript) for _ in range(RUNS)), strict=True)
-    return statistics.median(times), max(peaks) / MB, (max(peaks) - baseline) / MB
+def measure(server: Server, size: int, steps_per_turn: int) -> tuple[float, float]:
+    """Median seconds, and peak MB."""
+    transcript = write_transcript(server.folder / "transcript.jsonl", size, steps_per_turn)
+    runs = [capture(server, transcript) for _ in range(RUNS if size else 1)]
+    return statistics.median(seconds for seconds, _ in runs), max(peak for _, peak in runs) / MB
 
 
 def main() -> int:
     print("| transcript | size | seconds | peak MB | over a tiny capture |\n|---|---|---|---|---|")
-    missed = []
+    targets = {}
     for shape, steps_per_turn in STEPS_PER_TURN.items():
-        small, large = (measure(size * MB, steps_per_turn) for size in (1, 10))
-        for size, (seconds, peak, excess) in [(1, small), (10, large)]:
-            print(f"| {shape} | {size} MB | {seconds:.2f} | {peak:.0f} | {excess:.0f} |")
-        if small[0] >= TARGET_SECONDS:
-            missed.append(f"{shape}: 1 MB takes {TARGET_SECONDS} s or more")
-        if large[0] > 10 * small[0] or large[2] > 10 * max(small[2], 1):
-            missed.append(f"{shape}: 10 MB costs more than ten times as much as 1 MB")
-    print("\n".join(f"Missed: {target}" for target in missed) or "Both targets are met.")
-    return int(bool(missed))
+        # A process keeps memory that it has used, so a new server takes the sizes in rising order.
+        with tempfile.TemporaryDirectory() as name, running_server(Path(name)) as server:
+            tiny, small, large = [measure(server, size * MB, steps_per_turn) for size in (0, 1, 10)]
+        for size, (seconds, peak) in [(1, small), (10, large)]:
+            print(f"| {shape} | {size} MB | {seconds:.2f} | {peak:.0f} | {peak - tiny[1]:.0f} |")
+        targets[f"{shape}: 1 MB in {TARGET_SECONDS} s"] = small[0] < TARGET_SECONDS
+        targets[f"{shape}: 10 MB in ten times the time"] = large[0] <= 10 * small[0]
+        is_linear = large[1] - tiny[1] <= 10 * max(small[1] - tiny[1], 1)
+        targets[f"{shape}: 10 MB in ten times the memory"] = is_linear
+    return exit_status(targets)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How many labelled facts the offline engine keeps, and in how much space.
 
-    python bench/consolidation_quality.py DATA [--out DIR]
+    python -m bench.consolidation_quality DATA [--out DIR]
 
 DATA holds `labels.json` and the planning trees that it names. Each tree is consolidated phase
 by phase, its debug notes last. A fact is kept when all its keywords are in one entry.
@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bench.support.measuring import exit_status
 from core.workspace.folder import FolderWorkspace
 from knowledge.consolidation.contract import Artifact, Kind
 from knowledge.consolidation.extraction.extract import extract
@@ -115,7 +116,12 @@ def main() -> int:
             for name, text in result.texts.items():
                 (folder / f"{name}.md").write_text(text)
     print(f"{'all':20} kept {kept}/{labelled} ({kept / labelled:.1%})  size {written / read:.1%}")
-    return int(kept / labelled < MIN_KEPT or written / read > MAX_SIZE)
+    return exit_status(
+        {
+            f"{MIN_KEPT:.0%} of the facts": kept / labelled >= MIN_KEPT,
+            f"{MAX_SIZE:.0%} of the size": written / read <= MAX_SIZE,
+        }
+    )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python -m bench.consolidation_speed
 
-It counts processor time. Exits 1 if a target is missed.
+It counts processor time.
 """
 
 import itertools
@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 
+from bench.support.measuring import exit_status
 from knowledge.consolidation.contract import Artifact, Kind
 from knowledge.consolidation.extraction.extract import extract
 from knowledge.consolidation.merging.index import known_in
@@ -106,7 +107,12 @@ def main() -> int:
         compare("In one worker (phases 3-7, 46-50)", times[2:7], times[-5:]),
         compare("Reading every file anew", afresh(5, states[4]), afresh(PHASES, states[-2])),
     ]
-    return int(max(times) >= TARGET_SECONDS or max(ratios) > TARGET_RATIO)
+    return exit_status(
+        {
+            f"each phase in {TARGET_SECONDS} s": max(times) < TARGET_SECONDS,
+            f"a late phase in {TARGET_RATIO} times an early one": max(ratios) <= TARGET_RATIO,
+        }
+    )
 
 
 def afresh(phase: int, texts: dict[str, str]) -> list[float]:

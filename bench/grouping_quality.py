@@ -1,6 +1,6 @@
 """How well errors are grouped, in pairs, when each is seen once and in order.
 
-    python bench/grouping_quality.py FOLDER [--loghub FOLDER] [--mistakes]
+    python -m bench.grouping_quality FOLDER [--loghub FOLDER] [--mistakes]
 
 FOLDER holds `*.jsonl` files of `group`, `type` and `message`. The loghub folder holds
 `NAME/NAME_2k.log_structured_corrected.csv` beside the raw `NAME_2k.log`.
@@ -9,6 +9,7 @@ FOLDER holds `*.jsonl` files of `group`, `type` and `message`. The loghub folder
 import argparse
 import csv
 import json
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from math import comb
@@ -16,8 +17,11 @@ from pathlib import Path
 from statistics import harmonic_mean, mean
 from typing import NamedTuple
 
+from bench.support.measuring import exit_status
 from learning.signatures.catalogue import Catalogue
 from learning.signatures.signing import sign
+
+TARGET_PRECISION, TARGET_F1, TARGET_LOG_F1 = 0.99, 0.95, 0.90
 
 
 class Sample(NamedTuple):
@@ -30,6 +34,12 @@ class Score(NamedTuple):
     precision: float
     recall: float
     f1: float
+
+    def targets(self, name: str, f1: float) -> dict[str, bool]:
+        return {
+            f"{name}: precision {TARGET_PRECISION}": self.precision >= TARGET_PRECISION,
+            f"{name}: F1 {f1:.2f}": self.f1 >= f1,
+        }
 
 
 def learnings_of(samples: Sequence[Sample]) -> list[int]:
@@ -97,26 +107,34 @@ def service_log(labels: Path, *, whole_lines: bool) -> list[Sample]:
     ]
 
 
-def main() -> None:
+def evaluate_logs(loghub: Path, *, whole_lines: bool, show_mistakes: bool) -> Score:
+    scores = [
+        evaluate(
+            path.parent.name,
+            service_log(path, whole_lines=whole_lines),
+            show_mistakes=show_mistakes,
+        )
+        for path in sorted(loghub.glob("*/*_structured_corrected.csv"))
+    ]
+    return Score(*map(mean, zip(*scores, strict=True)))
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--loghub", type=Path)
-    parser.add_argument("--whole-lines", action="store_true", help="keep the logs' own prefixes")
     parser.add_argument("--mistakes", action="store_true", help="show wrong splits and merges")
-    options = parser.parse_args()
+    options, targets = parser.parse_args(), {}
     for path in sorted(options.folder.glob("*.jsonl")):
-        evaluate(path.stem, tool_errors(path), show_mistakes=options.mistakes)
+        score = evaluate(path.stem, tool_errors(path), show_mistakes=options.mistakes)
+        targets |= score.targets(path.stem, TARGET_F1)
     if options.loghub:
-        scores = [
-            evaluate(
-                path.parent.name,
-                service_log(path, whole_lines=options.whole_lines),
-                show_mistakes=options.mistakes,
-            )
-            for path in sorted(options.loghub.glob("*/*_structured_corrected.csv"))
-        ]
-        print_score(f"Mean of {len(scores)} logs", Score(*map(mean, zip(*scores, strict=True))))
+        for name, whole in [("Logs' messages", False), ("Logs' whole lines", True)]:
+            score = evaluate_logs(options.loghub, whole_lines=whole, show_mistakes=options.mistakes)
+            print_score(f"{name}, mean", score)
+            targets |= score.targets(name, TARGET_LOG_F1)
+    return exit_status(targets)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,9 +1,8 @@
 """How long an agent waits for a hook, from the start of its process to its end.
 
-    python bench/hook_speed.py FOLDER [--docs 10000]
+    python -m bench.hook_speed FOLDER [--docs 10000]
 
-FOLDER and the library are those of search_speed.py, here behind a real `hardwon serve`.
-This adds a project, so point HARDWON_DATA or DATABASE_URL at a scratch database.
+FOLDER and the library are those of search_speed, here behind a real `hardwon serve`.
 """
 
 import argparse
@@ -13,111 +12,90 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
-import numpy as np
-from search_speed import Access, embedder, issue_token, large_project  # Sets Django up.
-
+from bench.support import scratch
+from bench.support.libraries import DOCS_FOLDER, LARGE, large_library, sample_queries
+from bench.support.measuring import Timings, exit_status
 from learning.solutions.models import DocLink
+from tests.fixtures.server import ServedProject, running_server
 
-HARDWON = str(Path(sys.executable).with_name("hardwon"))
+HARDWON = Path(sys.executable).with_name("hardwon")
 KNOWN_ERROR = "OperationalError: the connection pool of shop is exhausted"
+TARGET_MS, TARGET_HUNG_MS = 250, 1000
+HUNG_RUNS = 10
+Payload = dict[str, object]
 
 
-@contextmanager
-def running_server() -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    server = subprocess.Popen([HARDWON, "serve", "--port", str(port)], stdout=subprocess.DEVNULL)
-    try:
-        while not is_healthy(url):
-            if server.poll() is not None:
-                sys.exit("The server did not start.")
-            time.sleep(0.5)
-        yield url
-    finally:
-        server.terminate()
-        server.wait()
-
-
-def is_healthy(url: str) -> bool:
-    with suppress(httpx.TransportError):
-        return httpx.get(f"{url}/healthz").is_success
-    return False
-
-
-def failures(errors: list[str]) -> list[dict[str, object]]:
+def failures(errors: list[str]) -> list[Payload]:
     call = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
-    return [{**call, "error": f"Exit code 1\n{error}"} for error in errors]
+    return [
+        {**call, "hook_event_name": "PostToolUseFailure", "error": f"Exit code 1\n{error}"}
+        for error in errors
+    ]
 
 
-def time_hooks(name: str, event: str, payloads: list[dict[str, object]], **settings: str) -> None:
-    times, answered = [], 0
+def prompts(texts: list[str]) -> list[Payload]:
+    return [{"hook_event_name": "UserPromptSubmit", "prompt": text} for text in texts]
+
+
+def time_hooks(
+    name: str, payloads: list[Payload], target: int, settings: dict[str, str]
+) -> dict[str, bool]:
+    times, answered = Timings(), 0
     with tempfile.TemporaryDirectory() as state:
+        environment = {**os.environ, **settings, "XDG_STATE_HOME": state}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         for payload in payloads:
-            start = time.perf_counter()
-            output = subprocess.check_output(
-                [HARDWON, "hook", event],
-                input=json.dumps({"session_id": str(uuid.uuid4()), **payload}).encode(),
-                env={**os.environ, **settings, "XDG_STATE_HOME": state},
-            )
-            times.append(1000 * (time.perf_counter() - start))
-            answered += bool(output)
+            command = [HARDWON, "hook", payload["hook_event_name"]]
+            stdin = json.dumps({"session_id": str(uuid.uuid4()), **payload}).encode()
+            with times.timing():
+                answered += bool(subprocess.check_output(command, input=stdin, env=environment))
         spooled = sum(path.is_file() for path in Path(state).rglob("*"))
-    median, slow = np.percentile(times, [50, 95])
-    print(
-        f"{name}: median {median:.0f} ms, p95 {slow:.0f} ms; "
-        f"of {len(times)}, {answered} gave context and {spooled} were spooled"
-    )
+    print(f"{name}: {times}; of {len(payloads)}, {answered} gave context, {spooled} were spooled")
+    return {f"{name} in {target} ms": times.p95 < target}
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--docs", type=int, default=10_000)
-    arguments = parser.parse_args()
-    samples = json.loads((arguments.folder / "queries.json").read_text())
+    parser.add_argument("--docs", type=int, default=LARGE)
+    options = parser.parse_args()
+    samples = sample_queries(options.folder)
     queries = [each["query"] for each in samples]
-    if not embedder.is_downloaded():
-        embedder.download()
-    project = large_project(arguments.folder / "solutions", arguments.docs)
-    token = issue_token(project=project, name="benchmark", access=Access.CONTRIBUTOR)
-    settings = {"HARDWON_PROJECT": project.slug, "HARDWON_TOKEN": token}
+    project, targets = large_library(options.folder, options.docs), {}
 
-    with running_server() as url:
-        api = httpx.Client(
-            base_url=f"{url}/api/v1/projects/{project.slug}/",
-            headers={"Authorization": f"Bearer {token}"},
-            timeout=120,
-        )
+    with running_server(scratch.FOLDER, **scratch.SETTINGS) as server:
+        served = ServedProject(server, project.slug, Path(project.folder))
+        settings = {
+            "HARDWON_URL": server.url,
+            "HARDWON_PROJECT": project.slug,
+            "HARDWON_TOKEN": served.add_token("contributor"),
+        }
         for query in queries[:10]:  # Loads the model and the vectors.
-            api.post("recall/", json={"text": query}).raise_for_status()
-        learning = api.post("errors/", json={"message": KNOWN_ERROR}).json()["learning"]
+            served.api.post("recall/", json={"text": query}).raise_for_status()
+        learning = served.api.post("errors/", json={"message": KNOWN_ERROR}).json()["learning"]
         DocLink.objects.update_or_create(
             project=project,
             learning_id=learning["id"],
-            path=project.entries.filter(kind="doc").earliest("pk").path,
-            defaults={"status": "confirmed"},
+            path=DOCS_FOLDER + samples[0]["doc"],
+            defaults={"status": DocLink.Status.CONFIRMED},
         )
-        print(f"{project.entries.count()} entries, load {os.getloadavg()[0]:.1f}")
-        for name, event, payloads in [
-            ("prompt", "UserPromptSubmit", [{"prompt": query} for query in queries]),
-            ("error with a fix", "PostToolUseFailure", failures([KNOWN_ERROR] * len(queries))),
-            ("new error", "PostToolUseFailure", failures(queries)),
-        ]:
-            time_hooks(name, event, payloads, HARDWON_URL=url, **settings)
+        print(f"{project.entries.count():,} entries")
+        for name, payloads in {
+            "A prompt": prompts(queries),
+            "An error with a known fix": failures([KNOWN_ERROR] * len(queries)),
+            "A new error": failures(queries),
+        }.items():
+            targets |= time_hooks(name, payloads, TARGET_MS, settings)
 
     with socket.create_server(("127.0.0.1", 0)) as hung:
-        url = f"http://127.0.0.1:{hung.getsockname()[1]}"
-        payloads = failures([KNOWN_ERROR] * 10)
-        time_hooks("hung server", "PostToolUseFailure", payloads, HARDWON_URL=url, **settings)
+        settings["HARDWON_URL"] = f"http://127.0.0.1:{hung.getsockname()[1]}"
+        payloads = failures([KNOWN_ERROR] * HUNG_RUNS)
+        targets |= time_hooks("A hung server", payloads, TARGET_HUNG_MS, settings)
+    return exit_status(targets)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

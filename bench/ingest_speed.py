@@ -3,7 +3,8 @@
     python -m bench.ingest_speed [--bugsink VENV]
 
 VENV is an environment with `pip install bugsink`. Set DATABASE_URL and REDIS_URL to measure
-Postgres and Redis. One event in twenty is a new error. Exits 1 if a target is missed.
+Postgres and Redis. One event in twenty is a new error.
+Each way in is measured on a new project, once the worker has caught up with the one before.
 """
 
 import argparse
@@ -13,18 +14,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bench.bugsink_server import running_bugsink
-from bench.synthetic_errors import error
+from bench.support.bugsink_server import running_bugsink
+from bench.support.keeping import kept_folder
+from bench.support.measuring import exit_status, json_headers, post_all
+from bench.support.synthetic_errors import error
 from tests.fixtures.server import Server, running_server
+from tests.fixtures.worker import wait_until
 
 CLIENTS = 8
 EVENTS_PER_ERROR = 20
-SINGLES = 1_200
+SINGLES, WARM_UP = 1_200, 200
 BATCHES, BATCH_SIZE = 24, 1_000
 TARGET_RATIO, TARGET_BATCH_RATE = 3, 2_000
 Event = dict[str, str]
@@ -52,19 +54,8 @@ def rate(
     url: str, headers: dict[str, str], bodies: list[bytes], count: int, processed: Callable[[], int]
 ) -> float:
     """Events a second, until the server says that it has processed them all."""
-    address = urlsplit(url)
-
-    def post_share(client: int) -> None:
-        connection = HTTPConnection(address.netloc)  # httpx would take a core for itself.
-        for body in bodies[client::CLIENTS]:
-            connection.request("POST", address.path, body, headers)
-            response = connection.getresponse()
-            answer = response.read()
-            assert response.status in (200, 201), answer
-
     started = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        list(pool.map(post_share, range(CLIENTS)))
+    post_all(url, headers, bodies, CLIENTS)
     while processed() < count:
         time.sleep(0.1)
     return count / (time.perf_counter() - started)
@@ -80,23 +71,30 @@ def sdk_rate(dsn: str, port: int, processed: Callable[[], int]) -> float:
     return rate(url, headers, [*map(envelope, events(SINGLES))], SINGLES, processed)
 
 
-def hardwon_rate(server: Server, door: str) -> float:
+def hardwon_rate(server: Server, door: str, count: int = SINGLES) -> float:
     project = server.add_project()
 
     def processed() -> int:
         return int(project.api.get("stats/").json()["total_errors"])
 
+    wait_until(lambda: not json.loads(server.manage("dumpdata", "learnings.chore")), timeout=120)
     processed()
     if door == "Sentry envelopes":
         return sdk_rate(server.manage("dsn", project.slug), server.port, processed)
-    sent = events(BATCHES * BATCH_SIZE if door == "batches" else SINGLES)
+    sent = events(BATCHES * BATCH_SIZE if door == "batches" else count)
     batches = [sent[start::BATCHES] for start in range(BATCHES)]
     bodies = [json.dumps(each).encode() for each in (batches if door == "batches" else sent)]
-    headers = {
-        "Authorization": project.api.headers["Authorization"],
-        "Content-Type": "application/json",
-    }
+    headers = json_headers(project.api.headers["Authorization"])
     return rate(f"{project.api.base_url}errors/", headers, bodies, len(sent), processed)
+
+
+def bugsink_rate(venv: Path) -> float:
+    """Measured once in a run of `python -m bench`, as it has its own database."""
+    kept = kept_folder() / "bugsink-rate"
+    if not kept.exists():
+        with tempfile.TemporaryDirectory() as name, running_bugsink(venv, Path(name)) as peer:
+            kept.write_text(str(sdk_rate(peer.dsn, urlsplit(peer.dsn).port or 80, peer.processed)))
+    return float(kept.read_text())
 
 
 def main() -> int:
@@ -104,20 +102,21 @@ def main() -> int:
     parser.add_argument("--bugsink", type=Path, metavar="VENV")
     venv = parser.parse_args().bugsink
     with tempfile.TemporaryDirectory() as name, running_server(Path(name)) as server:
-        hardwon_rate(server, "REST")  # Meanwhile its processes finish loading.
+        hardwon_rate(server, "REST", WARM_UP)  # Meanwhile its processes finish loading.
         rates = {
             door: hardwon_rate(server, door) for door in ("REST", "Sentry envelopes", "batches")
         }
     for door, per_second in rates.items():
         print(f"Hardwon, {door}: {per_second:.0f} a second")
-    missed = rates.pop("batches") < TARGET_BATCH_RATE
+    targets = {
+        f"{TARGET_BATCH_RATE:,} a second in batches": rates.pop("batches") >= TARGET_BATCH_RATE
+    }
     if venv:
-        with tempfile.TemporaryDirectory() as name, running_bugsink(venv, Path(name)) as peer:
-            theirs = sdk_rate(peer.dsn, urlsplit(peer.dsn).port or 80, peer.processed)
+        theirs = bugsink_rate(venv)
         ratio = min(rates.values()) / theirs
         print(f"Bugsink: {theirs:.0f} a second. Hardwon's slower door is {ratio:.1f} times that.")
-        missed |= ratio < TARGET_RATIO
-    return int(missed)
+        targets[f"{TARGET_RATIO} times Bugsink's rate"] = ratio >= TARGET_RATIO
+    return exit_status(targets)
 
 
 if __name__ == "__main__":

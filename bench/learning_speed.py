@@ -2,37 +2,28 @@
 
     python -m bench.learning_speed [--learnings 100000] [--events 1000000]
 
-This adds a project, and uses it again on later runs, so point HARDWON_DATA or DATABASE_URL at a
-scratch database. Exits 1 if a target is missed.
+The project is a generated year of errors: see support/learning_history.py.
 """
 
 import argparse
-import logging
-import os
 import random
 import sys
-import time
 from collections.abc import Callable
 
-import django
-import numpy as np
+from django.test import Client
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
-django.setup()
-
-from django.conf import settings  # noqa: E402
-from django.core.management import call_command  # noqa: E402
-from django.db import connection  # noqa: E402
-from django.test import Client  # noqa: E402
-
-from bench import learning_history  # noqa: E402
-from bench.synthetic_errors import error  # noqa: E402
-from core.accounts.models import User  # noqa: E402
-from core.projects.models import Project  # noqa: E402
-from learning.actions.advice import advise  # noqa: E402
-from learning.actions.detection import detect_applications  # noqa: E402
-from learning.errors.ingest import record_errors  # noqa: E402
-from learning.errors.reports import make_report  # noqa: E402
+from bench.support import scratch
+from bench.support.learning_history import add_history
+from bench.support.measuring import Timings, exit_status
+from bench.support.seeds import seed
+from bench.support.synthetic_errors import error
+from core.accounts.models import User
+from core.projects.models import Project
+from hardwon.server.child import tune_interpreter
+from learning.actions.advice import advise
+from learning.actions.detection import detect_applications
+from learning.errors.ingest import record_errors
+from learning.errors.reports import make_report
 
 Event = dict[str, str]
 # Its target in ms, its runs, and what to time. That says whether it found what it should.
@@ -40,16 +31,13 @@ Operation = tuple[int, int, Callable[[Event], object]]
 
 
 def large_project(learnings: int, events: int) -> Project:
-    call_command("migrate", verbosity=0)
-    slug, folder = f"speed-{learnings}-{events}", str(settings.DATA_DIR)
-    project, is_new = Project.objects.get_or_create(slug=slug, name=slug, folder=folder)
-    if is_new:
-        learning_history.add_learnings(project, learnings)
-        learning_history.add_repeats(project, events - learnings)
-        learning_history.add_applications(project, learnings // 10)
-    if connection.vendor == "postgresql":
-        connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum would have, over the year.
-    return project
+    def build() -> None:
+        project = Project.objects.create(slug="large", name="Large", folder=str(scratch.FOLDER))
+        add_history(project, learnings=learnings, events=events)
+
+    seed(f"history-{learnings}-{events}", build)
+    Project.objects.update(folder=str(scratch.FOLDER))
+    return Project.objects.get()
 
 
 def operations(project: Project) -> dict[str, Operation]:
@@ -65,6 +53,7 @@ def operations(project: Project) -> dict[str, Operation]:
         return detect_applications(project, role=event["role"], content=content)
 
     def page(path: str) -> Callable[[Event], bool]:
+        client.get("/healthz")  # Loads the URLs, as a server has before its first visitor.
         return lambda event: client.get(f"/p/{project.slug}/{path}").status_code == 200
 
     return {
@@ -84,24 +73,27 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--learnings", type=int, default=100_000)
     parser.add_argument("--events", type=int, default=1_000_000)
-    sizes = parser.parse_args()
-    logging.disable(logging.WARNING)
-    project, chance, missed = large_project(sizes.learnings, sizes.events), random.Random(), False
-    print(f"{connection.vendor}: {project.learnings.count():,} learnings,", end=" ")
-    print(f"{project.errors.count():,} events, load {os.getloadavg()[0]:.1f}")
-    for name, (target, runs, operation) in operations(project).items():
-        times, found = [], 0
+    parser.add_argument("--seed-only", action="store_true", help="build the project, and stop")
+    options = parser.parse_args()
+    project, chance, targets = (
+        large_project(options.learnings, options.events),
+        random.Random(4),
+        {},
+    )
+    if options.seed_only:
+        return 0
+    print(f"{project.learnings.count():,} learnings, {project.errors.count():,} events")
+    timed = operations(project)
+    tune_interpreter()
+    for name, (target, runs, operation) in timed.items():
+        times, found = Timings(), 0
         for _ in range(runs):
-            event, started = error(chance.randrange(sizes.learnings), chance), time.perf_counter()
-            found += bool(operation(event))
-            times.append(1000 * (time.perf_counter() - started))
-        median, slow = np.percentile(times, [50, 95])
-        print(
-            f"{name}: first {times[0]:.0f} ms, median {median:.1f}, p95 {slow:.1f}"
-            f" (target {target}); {found} of {runs} answered"
-        )
-        missed |= slow >= target
-    return int(missed)
+            event = error(chance.randrange(options.learnings), chance)
+            with times.timing():
+                found += bool(operation(event))
+        print(f"{name}: {times}; {found} of {runs} answered")
+        targets[f"{name} in {target} ms"] = times.p95 < target and found > 0
+    return exit_status(targets)
 
 
 if __name__ == "__main__":

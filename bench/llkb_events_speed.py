@@ -3,7 +3,7 @@
     python -m bench.llkb_events_speed [--lessons 10000]
 
 The events follow the push at once, while the worker still indexes it. Set DATABASE_URL and
-REDIS_URL to measure Postgres and Redis. Exits 1 if an event is lost or the target is missed.
+REDIS_URL to measure Postgres and Redis.
 """
 
 import argparse
@@ -12,12 +12,11 @@ import random
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
 
+from bench.support.measuring import exit_status, json_headers, post_all
 from llkb.store.contents import Store
 from llkb.store.shapes import Json
 from tests.fixtures.llkb import lesson, store_of
@@ -27,18 +26,9 @@ EVENTS, CLIENTS, TARGET_SECONDS = 200, 20, 5
 
 
 def seconds_to_post(api: httpx.Client, events: list[Json]) -> float:
-    headers = {"Authorization": api.headers["Authorization"], "Content-Type": "application/json"}
-
-    def post(event: Json) -> None:
-        connection = HTTPConnection(api.base_url.netloc.decode())  # httpx would take a core.
-        connection.request("POST", f"{api.base_url.path}llkb/events/", json.dumps(event), headers)
-        response = connection.getresponse()
-        assert response.status == 201, response.read()
-        connection.close()
-
-    started = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        list(pool.map(post, events))
+    headers = json_headers(api.headers["Authorization"])
+    bodies, started = [json.dumps(event).encode() for event in events], time.perf_counter()
+    post_all(f"{api.base_url}llkb/events/", headers, bodies, CLIENTS)
     return time.perf_counter() - started
 
 
@@ -62,7 +52,7 @@ def main() -> int:
             {"type": "pattern", "selector": f"panel-{n}-x", "success": True} for n in chosen
         ],
     }
-    missed = False
+    targets = {}
     with tempfile.TemporaryDirectory() as name, running_server(Path(name)) as server:
         api = server.add_project().api
         pushed = api.post("llkb/store/", json=store_of(lessons).as_json()).raise_for_status()
@@ -72,8 +62,9 @@ def main() -> int:
             seconds = seconds_to_post(api, [each | {"journey": "JRN-1"} for each in events])
             landed = occurrences(api) - before
             print(f"Events {door}: {landed} of {EVENTS} landed in {seconds:.2f} s")
-            missed |= landed != EVENTS or seconds >= TARGET_SECONDS
-    return int(missed)
+            targets[f"every event {door} lands"] = landed == EVENTS
+            targets[f"events {door} in {TARGET_SECONDS} s"] = seconds < TARGET_SECONDS
+    return exit_status(targets)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How long the whole `hardwon llkb export` command takes, as a store grows.
 
-    python bench/llkb_export_speed.py [--lessons 10000 20000 40000] [--runs 5]
+    python -m bench.llkb_export_speed [--lessons 10000 20000 40000] [--runs 3]
 
 Every lesson is confident enough and has a trigger of its own, so each is read and written.
 """
@@ -15,6 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench.support.measuring import exit_status
+
+TARGET_LESSONS, TARGET_SECONDS = 10_000, 1
 REMEDIES = [
     ("selector", 'Use data-testid="order-{}", as the toolbar has two of these'),
     ("selector", "page.getByRole('button', {{ name: 'Order {}' }})"),
@@ -55,11 +58,11 @@ def processor_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lessons", type=int, nargs="+", default=[10_000, 20_000, 40_000])
-    parser.add_argument("--runs", type=int, default=5)
-    arguments = parser.parse_args()
+    parser.add_argument("--runs", type=int, default=3)
+    arguments, targets = parser.parse_args(), {}
     for count in arguments.lessons:
         with tempfile.TemporaryDirectory() as folder:
             root = Path(folder)
@@ -69,7 +72,10 @@ def main() -> None:
             runs = [time_export(root) for _ in range(arguments.runs)]
         clock, processor = map(statistics.median, zip(*runs, strict=True))
         print(f"{count:>7,} lessons: {clock:.2f} s ({processor:.2f} s of processor), median")
+        if count <= TARGET_LESSONS:
+            targets[f"{count:,} lessons in {TARGET_SECONDS} s"] = clock < TARGET_SECONDS
+    return exit_status(targets)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -9,7 +9,7 @@ from typing import Any
 
 from bench.faults.client import Client
 from bench.faults.database import DATABASE_AWAY, Site, query
-from bench.synthetic_errors import error, word
+from bench.support.synthetic_errors import error, word
 
 DIFFERENT_ERRORS = 40
 # Proposals left pending, so that a kill can have a publication to strike.
@@ -22,11 +22,11 @@ def draft(chance: random.Random) -> dict[str, Any]:
         return " ".join(word(chance.randrange(10**6)) for _ in range(count)).capitalize()
 
     sections = {name: f"{words(20)}." for name in ("problem", "root_cause", "fix")}
-    return {"title": words(4), "prevention": [words(6)], "routing": "BOTH", **sections}
+    return {"title": words(4), "category": "runtime-errors", "prevention": [words(6)], **sections}
 
 
-def proposals(site: Site, client: Client, status: str) -> list[int]:
-    where = f"{client.owns} AND kind = 'capture' AND status = '{status}'"
+def pending_proposals(site: Site, client: Client) -> list[int]:
+    where = f"{client.owns} AND kind = 'capture' AND status = 'pending'"
     return [
         pk for (pk,) in query(site, f"SELECT id FROM review_proposal WHERE {where} ORDER BY id")
     ]
@@ -39,14 +39,14 @@ def report(site: Site, client: Client, chance: random.Random) -> None:
 def capture(site: Site, client: Client, chance: random.Random) -> None:
     """No faster than the workers, so that a slow machine builds no backlog."""
     active = f"SELECT id FROM jobs_job WHERE {client.owns} AND finished_at IS NULL"
-    waiting = query(site, f"{active} AND kind = 'capture'") + proposals(site, client, "pending")
+    waiting = query(site, f"{active} AND kind = 'capture'") + pending_proposals(site, client)
     if len(waiting) < RESERVE + 2:
         client.capture(draft(chance))
 
 
 def decide(site: Site, client: Client, chance: random.Random) -> None:
     with client.deciding:
-        if len(pending := proposals(site, client, "pending")) > RESERVE:
+        if len(pending := pending_proposals(site, client)) > RESERVE:
             client.approve(pending[0])
             if chance.random() < UNDO_SHARE:
                 client.undo(pending[0])
