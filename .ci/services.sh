@@ -4,11 +4,11 @@ postgres_bin() { printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1; 
 
 install_missing_packages() {
     local missing=() sudo=() program
-    for program in chromium git make npm redis-server; do
+    for program in chromium curl git make npm redis-server; do
         command -v "$program" >/dev/null || missing+=("$program")
     done
     [[ -x $(postgres_bin)/initdb ]] || missing+=(postgresql)
-    python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+    "$PYTHON" -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
     ((${#missing[@]})) || return 0
 
     if ((EUID != 0)); then
@@ -21,7 +21,7 @@ install_missing_packages() {
 }
 
 free_port() {
-    python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+    "$PYTHON" -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }
 
 # Postgres refuses to run as root.
