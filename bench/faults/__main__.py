@@ -10,6 +10,7 @@ tmpfs, which it fills three times in place of the kills. Exits 1 if a check fail
 import argparse
 import random
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -90,6 +91,7 @@ def main() -> int:
     parser.add_argument("--embedded", action="store_true")
     parser.add_argument("--full-disk", action="store_true")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it stops what it started.
     started, folder = time.monotonic(), Path(tempfile.mkdtemp(prefix="hardwon-faults-"))
     print(f"Logs are in {folder}, which is kept if a check fails.", file=sys.stderr)
     problems = run(options, folder)

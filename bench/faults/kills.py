@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from bench.faults.client import Client
 from bench.faults.database import Site, query
-from bench.faults.load import RESERVE, proposals
+from bench.faults.load import RESERVE, pending_proposals
 from bench.faults.processes import send
 from tests.fixtures.worker import wait_until
 
@@ -53,7 +53,7 @@ class Killer:
         """False if the publication was over too soon, and nothing was killed."""
         client = wait_until(self._idle_client, timeout=180)
         with client.deciding, ThreadPoolExecutor() as pool:
-            pending = proposals(self.site, client, "pending")[:RESERVE]
+            pending = pending_proposals(self.site, client)[:RESERVE]
             if victim == "worker":
                 self._leave_to_worker(client, pending, pool)
                 approvals = []
@@ -75,7 +75,7 @@ class Killer:
                 SELECT 1 FROM review_publisherlease WHERE {client.owns} AND holder IS NOT NULL
                 UNION SELECT 1 FROM review_proposal
                 WHERE {client.owns} AND status IN ('publishing', 'undoing')"""
-            if not query(self.site, busy) and proposals(self.site, client, "pending"):
+            if not query(self.site, busy) and pending_proposals(self.site, client):
                 return client
         time.sleep(0.3)
         return None

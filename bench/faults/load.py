@@ -22,7 +22,7 @@ def draft(chance: random.Random) -> dict[str, Any]:
         return " ".join(word(chance.randrange(10**6)) for _ in range(count)).capitalize()
 
     sections = {name: f"{words(20)}." for name in ("problem", "root_cause", "fix")}
-    return {"title": words(4), "category": "runtime-errors", "prevention": [words(6)], **sections}
+    return {"title": words(4), "category": "logic-errors", "prevention": [words(6)], **sections}
 
 
 def pending_proposals(site: Site, client: Client) -> list[int]:

@@ -1,4 +1,4 @@
-"""The services of docker-compose.yml as processes of this machine, with a private Postgres and Redis.
+"""The services of docker-compose.yml as processes of this machine, Postgres and Redis included.
 
 Hardwon's commands and health checks are the file's own. Only addresses and folders differ.
 """
@@ -131,7 +131,7 @@ class Team:
         user = definition.environment["POSTGRES_USER"]
         initdb = ["initdb", "-U", user, "--pwfile=password", "--auth=scram-sha-256", "--no-sync"]
         initdb += ["--encoding=UTF8", "--locale=C.UTF-8"]
-        subprocess.run(initdb, stdout=subprocess.DEVNULL, check=True, **options)
+        subprocess.run(initdb, capture_output=True, check=True, **options)
         self._addresses["DATABASE_URL"] = f"postgres://{user}@127.0.0.1:{port}/hardwon"
         # A killed process loses nothing that the kernel holds, so fsync would only add time.
         command = ["postgres", "-h", "127.0.0.1", "-k", str(home), "-c", "fsync=off"]
