@@ -14,7 +14,7 @@ QUOTE = 0  # In a stack of containers; any other number is the width of a list i
 _QUOTE = re.compile(r" {0,3}> ?")
 _ITEM = re.compile(r" {0,3}(?:[-*+]|(\d{1,9})[.)])(?: {1,4}(?=\S)| |$)")
 _FENCE = re.compile(r"( {0,3})(`{3,}+(?!.*`)|~{3,}) *([\w+#-]*)")
-_RULE = re.compile(r" {0,3}([-*_]) *+(?:\1 *+){2,}+$")
+_RULE = re.compile(r" {0,3}([-*_]) *+(?>\1 *+){2,}+$")
 _HEADING = re.compile(r" {0,3}#{1,6} ")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]++$")
 

@@ -17,14 +17,14 @@ _ASSIGNMENT = re.compile(
     r"(?P<operator>[ \t]{0,20}+(?:=>|:=|=(?!=)|:(?![:/]))(?:\*\* )?[ \t]{0,20}+)"
 )
 _QUOTED = (
-    r"""\\"(?P<escaped>[^"\\\n]++)\\"|[br]?"(?P<double>(?:[^"\\\n]|\\.)++)"(?!\w)"""
+    r"""\\"(?P<escaped>[^"\\\n]++)\\"|[br]?"(?P<double>(?>[^"\\\n]|\\.)++)"(?!\w)"""
     r"""|[br]?'(?P<single>[^'\n]++)'(?!\w)|`(?P<ticked>[^`\s]++)`"""
 )
 # A separator ends a bare value where another name follows it, as in a query string.
 _VALUE = re.compile(
-    _QUOTED + r"""|["']?(?P<bare>(?:[^\s"'`\\,;&]|[,;&](?=[^\s"'`\\,;&=:]{1,20}+(?![=:])))++)"""
+    _QUOTED + r"""|["']?(?P<bare>(?>[^\s"'`\\,;&]|[,;&](?=[^\s"'`\\,;&=:]{1,20}+(?![=:])))++)"""
 )
-_ENV_VALUE = re.compile(_QUOTED + r"""|["']?(?P<bare>(?:[^\s"'`\\,;]|[,;](?=[^\s"'`]))++)""")
+_ENV_VALUE = re.compile(_QUOTED + r"""|["']?(?P<bare>(?>[^\s"'`\\,;]|[,;](?=[^\s"'`]))++)""")
 # Matched against the name reversed, so that it is read from its end.
 _NAME = re.compile(r"[\w.-]*")
 _PASSWORD = re.compile(

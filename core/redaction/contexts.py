@@ -85,7 +85,7 @@ _RULES = (
     _rule("bearer ", rf"bearer +{_CREDENTIAL}", lambda v: len(v) > 11 and looks_generated(v)),
     _rule(
         "cookie",
-        rf"""cookie{_HEADER_VALUE}([\w.-]{{1,99}}+=(?:[^\s"'`\\]|(?<=;) |(?<==)"[^\s"]*+")++)""",
+        rf"""cookie{_HEADER_VALUE}([\w.-]{{1,99}}+=(?>[^\s"'`\\]|(?<=;) |(?<==)"[^\s"]*+")++)""",
         _is_cookie_list,
     ),
     _rule(

@@ -44,12 +44,12 @@ _PROVIDER_KEYS = [re.compile(shape, re.ASCII) for shape in _SHAPES.values()]
 _INSIDE_WORD = re.compile(r"(?<=[A-Za-z0-9])(?<!\\[nrt])(?<!%[0-9A-F]{2})")
 
 # Between a key's lines may lie an escaped newline, quotes, a diff's sign or a line number.
-_GAP = r"""(?:\\+[nrt]|[\s"'`,>#\\+-]|\d{1,6}(?:→|\t| [+-]|:)){0,80}+"""
+_GAP = r"""(?>\\+[nrt]|[\s"'`,>#\\+-]|\d{1,6}(?:→|\t| [+-]|:)){0,80}+"""
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\/)"
 _PRIVATE_KEY = re.compile(
     rf"-----BEGIN [A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)?-----{_GAP}"
     rf"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,200}}+{_GAP}){{0,4}}"
-    rf"({_BASE64}{{8,}}+(?:{_GAP}{_BASE64}{{20,}}+)*+"
+    rf"({_BASE64}{{8,}}+(?>{_GAP}{_BASE64}{{20,}}+)*+"
     rf"(?:(?:{_GAP}{_BASE64}++){{1,2}}(?={_GAP}(?<=-)END )|{_GAP}{_BASE64}++\Z)?)"
 )
 

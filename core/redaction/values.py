@@ -17,8 +17,8 @@ _PLACEHOLDER = re.compile(
     r"|undefined|required|optional|hidden|masked|unset|empty|yes|no|on|off|include|same-origin)$",
     re.IGNORECASE,
 )
-_CALL = re.compile(r"[*&!+]?[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+[(\[{<]")
-_ATTRIBUTE = re.compile(r"[*&!]?[A-Za-z_$]++\d?(?:(?:\??\.|::|->)[A-Za-z_$]++\d?)++!?$")
+_CALL = re.compile(r"[*&!+]?[A-Za-z_$][\w$]*+(?>(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+[(\[{<]")
+_ATTRIBUTE = re.compile(r"[*&!]?[A-Za-z_$]++\d?(?>(?:\??\.|::|->)[A-Za-z_$]++\d?)++!?$")
 _EXPRESSION = re.compile(r"[(\[{]|[*&][A-Za-z_]+$")
 _DIGIT = re.compile(r"\d")
 _CASE_CHANGE = re.compile(r"[a-z][A-Z]")

@@ -13,7 +13,7 @@ MAX_TITLE_LENGTH = 300
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading"])
 _TITLE = re.compile(
-    r"(?:\[(?P<box>.)\])?[\W_]*+phase (?P<number>\d{1,9}(?:\.\d{1,9})*+[a-z]?)(?![\w-])"
+    r"(?:\[(?P<box>.)\])?[\W_]*+phase (?P<number>\d{1,9}(?>\.\d{1,9})*+[a-z]?)(?![\w-])"
     r"[*_]*(?: \([^()]*\))?[*_]*(?:$| ?[:.—–-][*_ ]*|(?P<bare> ))(?P<rest>.*)",
     re.IGNORECASE,
 )

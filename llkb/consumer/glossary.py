@@ -16,7 +16,7 @@ from llkb.times import read_time
 
 # Comments, strings, numbers, words, and single marks. What is left open runs to its end.
 _TOKEN = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?>[^"\\\n]|\\.)*+"?|'(?>[^'\\\n]|\\.)*+'?"""
     r"|-?\d[\d.e+-]*|[\w$]+|\S",
     re.DOTALL,
 )

@@ -18,7 +18,7 @@ _RESULT = re.compile(r"\n {1,4}⎿")
 _BANNER = re.compile(r"Welcome to Claude Code|Claude Code v\d")
 _FOLDER = re.compile(r"(?:cwd:|[▝│]) ++([~/][\w.-]*+/\S++|[A-Z]:\\\S++)")
 _CALL = re.compile(
-    r"((?:[A-Z][\w-]*+ ?){1,2}+(?<! )|[\w:. -]{1,80} \(MCP\))\((.*)\)(?:…| timeout: .{1,9})?",
+    r"((?>[A-Z][\w-]*+ ?){1,2}+(?<! )|[\w:. -]{1,80} \(MCP\))\((.*)\)(?:…| timeout: .{1,9})?",
     re.DOTALL,
 )
 _NOISE = re.compile(r"Compact summary|Update Todos|(?:Agent|Background command) \".{0,300}\" ")

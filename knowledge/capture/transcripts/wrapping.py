@@ -4,9 +4,9 @@ import re
 
 from knowledge.capture.transcripts.records import json_lines, parse_json
 
-_COMMENTS = r"(?:(?://|#|/\*|\*|--|<!--)[^\n]*+\s*+){0,20}+"
-_CAPTION = r"(?:(?![\[{]|```|~~~)[^\n]{1,120}+\n\s*+)?+"
-_FENCE = r"(?:(?:```|~~~)[^\n]*+\s*+)?+"
+_COMMENTS = r"(?>(?://|#|/\*|\*|--|<!--)[^\n]*+\s*+){0,20}+"
+_CAPTION = r"(?>(?![\[{]|```|~~~)[^\n]{1,120}+\n\s*+)?+"
+_FENCE = r"(?>(?:```|~~~)[^\n]*+\s*+)?+"
 _PREAMBLE = re.compile(rf"({_COMMENTS}{_CAPTION}({_FENCE}){_COMMENTS})(?=[\[{{])")
 _FENCE_LINE = re.compile(r"\n[ \t]*+(?:```|~~~)")
 

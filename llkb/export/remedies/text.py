@@ -6,7 +6,7 @@ Repeats are bounded throughout this package, so reading takes linear time.
 import re
 
 STRING = "(?:{})".format(
-    "|".join(rf"{quote}(?:[^{quote}\\\n]{{1,500}}+|\\.){{0,40}}+{quote}" for quote in "'\"`")
+    "|".join(rf"{quote}(?>[^{quote}\\\n]{{1,500}}+|\\.){{0,40}}+{quote}" for quote in "'\"`")
 )
 QUOTED = rf"(?:(?<!\w){STRING}|“[^”\n]{{1,500}}”|\u2018[^\u2019\n]{{1,500}}\u2019)"
 
@@ -14,7 +14,7 @@ _AGAINST = r"never|do not|don['\u2019]t|avoid|instead of|rather than|not"
 _SIGNS = re.compile(r"never|not|n['\u2019]t|avoid|instead|rather|replace|//")
 _REJECTED = re.compile(
     rf"(?P<kept>{QUOTED})"
-    rf"|(?<![\w.:-])(?:{_AGAINST})\s(?:{QUOTED}|\([^()\n]{{0,500}}\)|[^,;:.\n]|[.:](?=\S))*+"
+    rf"|(?<![\w.:-])(?:{_AGAINST})\s(?>{QUOTED}|\([^()\n]{{0,500}}\)|[^,;:.\n]|[.:](?=\S))*+"
     rf"|\breplace\s.{{1,200}}?\swith\s"
     r"|(?<!\S)//.*",
     re.IGNORECASE,
@@ -25,7 +25,7 @@ _FAULT = re.compile(
     r"|does(?: not|n['\u2019]t) (?:work|exist))\b"
 )
 _CLAUSE = re.compile(
-    rf"(?:{QUOTED}|\([^()\n]{{0,500}}\)|[.,](?=\S)|(?! (?:so|but|because|since) )[^.,;\n])++"
+    rf"(?>{QUOTED}|\([^()\n]{{0,500}}\)|[.,](?=\S)|(?! (?:so|but|because|since) )[^.,;\n])++"
 )
 _OPERAND = re.compile(r"\w\(|[=/\d]|(?<!\w)[.#'\"`“]\w")
 _ADVICE = re.compile(r"\b(?:use|prefer|target|wait|allow|click|press|go to|await|expect)\b")
