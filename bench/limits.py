@@ -54,7 +54,7 @@ class Trial:
 
     def _problem(self, case: Case, response: httpx.Response, seconds: float) -> str:
         text = response.text[:2000]
-        if response.status_code != case.status:
+        if case.status not in (response.status_code, response.status_code // 100):
             return f"expected {case.status}: {text[:200]}"
         if case.says not in text and case.says.replace(",", "") not in text:
             return f"does not say {case.says!r}: {text[:200]}"
@@ -82,10 +82,10 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder, running_server(Path(folder)) as server:
         seed(project := server.add_project())
-        for path, text in workspace_files().items():
-            (project.workspace / path).write_text(text)
         for process in (capped := server.processes()):
             process.rlimit(psutil.RLIMIT_DATA, (options.cap_mb * MB,) * 2)
+        for path, text in workspace_files().items():
+            (project.workspace / path).write_text(text)
         trial = Trial(project)
         results = [trial.passes(case) for case in cases() if re.search(options.only, case.name)]
         died = [process for process in capped if not process.is_running()]

@@ -8,6 +8,7 @@ processor time that grows more than twice as fast as the input.
 """
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ import time
 from functools import partial
 from pathlib import Path
 from random import Random
+from types import FunctionType
 
 import django
 
@@ -93,10 +95,8 @@ def try_mutations(readers, samples, *, seconds: int, seed: int) -> None:
     """Never returns: libFuzzer ends the process. An input's first byte picks its reader."""
     import atheris
 
-    for module in [*sys.modules.values()]:
-        if (getattr(module, "__file__", None) or "").startswith(OURS):
-            for function in _functions_in(module):
-                atheris.instrument_func(function)
+    for function in _our_functions():
+        atheris.instrument_func(function)
 
     def mutate(data: bytes, max_size: int, seed: int) -> bytes:
         random, head, body = Random(seed), data[:1] or b"\0", data[1:]
@@ -123,14 +123,9 @@ def try_mutations(readers, samples, *, seconds: int, seed: int) -> None:
     atheris.Fuzz()
 
 
-def _functions_in(module) -> list:
-    own = [each for each in vars(module).values() if _is_from(each, module)]
-    methods = [each for cls in own if isinstance(cls, type) for each in vars(cls).values()]
-    return [each for each in own + methods if type(each) is type(finish) and _is_from(each, module)]
-
-
-def _is_from(value: object, module) -> bool:
-    return isinstance(value, type | type(finish)) and value.__module__ == module.__name__
+def _our_functions() -> list[FunctionType]:
+    functions = (each for each in gc.get_objects() if type(each) is FunctionType)
+    return [each for each in functions if each.__code__.co_filename.startswith(OURS)]
 
 
 def finish() -> None:

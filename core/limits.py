@@ -4,10 +4,17 @@ MB = 1024 * 1024
 
 # A long agent session is a few MB. This leaves room and still parses in seconds.
 MAX_TRANSCRIPT_BYTES = 100 * MB
+# Each costs memory, however short it is. No real 100 MB conversation has as many.
+MAX_TRANSCRIPT_LINES = 5_000_000
+MAX_TRANSCRIPT_ENTRIES = 500_000
 # The largest upload, and the form fields around it.
 MAX_REQUEST_BYTES = MAX_TRANSCRIPT_BYTES + 64 * 1024
 # Any request but an upload: ample for a whole doc in the editor.
 MAX_BODY_BYTES = 2 * MB
+# JSON takes up to 25 times its size once parsed. 100,000 LLKB lessons are about 2 million values.
+MAX_JSON_VALUES = 3_000_000
+# Far inside Python's recursion limit, so that whatever was read can be copied, stored and sent.
+MAX_NESTING = 64
 # Workspace files are read whole, and stored with each proposal that touches them.
 MAX_WORKSPACE_FILE_BYTES = 5 * MB
 # A hint names a problem; it does not describe it.

@@ -14,3 +14,12 @@ class PageURLField(serializers.ReadOnlyField):
 
     def to_representation(self, value: Any) -> Any:
         return self.context["request"].build_absolute_uri(value)
+
+
+class BoundedListField(serializers.ListField):
+    """Refuses too long a list at once. DRF first checks every item, and keeps each complaint."""
+
+    def run_child_validation(self, data: Any) -> Any:
+        if self.max_length is not None and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().run_child_validation(data)  # type: ignore[misc]

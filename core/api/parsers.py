@@ -7,6 +7,8 @@ from rest_framework.exceptions import ParseError
 
 from core.api.encodings import BadEncoding, decompressed
 from core.bodies import body_limit
+from core.errors import TooLarge
+from core.nesting import TOO_DEEP, TOO_MANY_VALUES, has_too_many_values, is_too_deep
 
 
 class JSONParser(parsers.JSONParser):
@@ -19,11 +21,17 @@ class JSONParser(parsers.JSONParser):
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
         environ = parser_context["request"].META if parser_context else {}
+        content, encoding = stream.read(), environ.get("HTTP_CONTENT_ENCODING", "")
         try:
-            if encoding := environ.get("HTTP_CONTENT_ENCODING"):
-                stream = BytesIO(decompressed(stream.read(), encoding, limit=body_limit(environ)))
-            return super().parse(stream, media_type, parser_context)
+            if encoding:
+                content = decompressed(content, encoding, limit=body_limit(environ))
+            if has_too_many_values(content):
+                raise TooLarge(f"The JSON {TOO_MANY_VALUES}.")
+            value = super().parse(BytesIO(content), media_type, parser_context)
         except BadEncoding as error:
             raise ParseError(str(error)) from None
         except RecursionError:
-            raise ParseError("The JSON is nested too deeply.") from None
+            raise ParseError(f"The JSON {TOO_DEEP}.") from None
+        if is_too_deep(value):
+            raise ParseError(f"The JSON {TOO_DEEP}.")
+        return value

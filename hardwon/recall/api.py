@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.fields import BoundedListField
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from hardwon.recall.findings import Finding
@@ -25,9 +26,7 @@ class PastedField(serializers.CharField):
 
 def _paths(help_text: str) -> serializers.ListField:
     child = serializers.CharField(max_length=MAX_PATH_LENGTH)
-    return serializers.ListField(
-        child=child, max_length=MAX_PATHS, required=False, help_text=help_text
-    )
+    return BoundedListField(child=child, max_length=MAX_PATHS, required=False, help_text=help_text)
 
 
 class RecallRequestSerializer(serializers.Serializer[Any]):

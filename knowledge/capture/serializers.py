@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from core.api.fields import BoundedListField
 from core.limits import MAX_HINT_LENGTH, MAX_SECTION_LENGTH
 from core.review.models import Proposal
 from core.review.serializers import ApprovalSerializer, ProposalSerializer
@@ -20,7 +21,7 @@ ROUTES = [route.value for route in Route]
 CONFIDENCES = ["high", "medium", "low"]
 
 
-class LinesField(serializers.ListField):
+class LinesField(BoundedListField):
     """A list of short texts. Agents often send one text with a line for each."""
 
     def __init__(self, *, max_length: int, help_text: str) -> None:

@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from core.api.fields import BoundedListField
 from learning.errors.models import Reprieve, Severity, Verdict
 from learning.errors.reports import SEVERITIES
 from learning.fields import (
@@ -27,7 +28,7 @@ class SeverityField(OptionalField):
         raise serializers.ValidationError(f"Use one of: {', '.join(Severity.values)}.")
 
 
-class FingerprintField(serializers.ListField):
+class FingerprintField(BoundedListField):
     child = TextField(max_length=1000, allow_blank=True)
 
     def to_internal_value(self, data: Any) -> list[Any]:

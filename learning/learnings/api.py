@@ -7,10 +7,12 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.fields import BoundedListField
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from learning.fields import TextField
 from learning.learnings.corrections import (
+    MAX_STEPS,
     MAX_TEXT_LENGTH,
     MAX_TITLE_LENGTH,
     edit_learning,
@@ -31,7 +33,9 @@ class LearningEditSerializer(serializers.Serializer[Any]):
     root_cause = TextField(required=False, max_length=MAX_TEXT_LENGTH, allow_blank=True)
     situation = TextField(required=False, max_length=MAX_TEXT_LENGTH, allow_blank=True)
     behaviour = TextField(required=False, max_length=MAX_TEXT_LENGTH, allow_blank=True)
-    prevention = serializers.ListField(required=False, child=TextField(max_length=MAX_TEXT_LENGTH))
+    prevention = BoundedListField(
+        required=False, max_length=MAX_STEPS, child=TextField(max_length=MAX_TEXT_LENGTH)
+    )
     is_role_specific = serializers.BooleanField(required=False)
 
 
@@ -45,7 +49,7 @@ class MergeSerializer(serializers.Serializer[Any]):
 
 
 class SplitSerializer(serializers.Serializer[Any]):
-    variants = serializers.ListField(child=serializers.IntegerField(), max_length=1000)
+    variants = BoundedListField(child=serializers.IntegerField(), max_length=1000)
 
 
 class LearningsView(ListingView):

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.fields import BoundedListField
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from learning.fields import AmountField, TextField
@@ -37,7 +38,7 @@ class EntrySerializer(serializers.ModelSerializer[LedgerEntry]):
 
 class WaiverSerializer(serializers.Serializer[Any]):
     reason = TextField(max_length=MAX_REASON_LENGTH, write_only=True)
-    entries = serializers.ListField(
+    entries = BoundedListField(
         child=serializers.IntegerField(min_value=1, max_value=MAX_ID),
         required=False,
         write_only=True,

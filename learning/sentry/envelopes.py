@@ -7,6 +7,7 @@ from typing import Any
 
 from core.errors import TooLarge
 from core.limits import MAX_BATCH_EVENTS
+from core.nesting import TOO_MANY_VALUES, has_too_many_values
 
 # SDKs send a handful. Unbounded, 20 MB of empty items would take many seconds to skip.
 MAX_ITEMS = 10_000
@@ -26,6 +27,7 @@ class Envelope:
 
 def read_envelope(body: bytes) -> Envelope:
     """Keeps the items of type `event`. The others are skipped unread."""
+    _check_size(body)
     stream, payloads = BytesIO(body), []
     headers = _json_object(stream.readline(), "The envelope's first line")
     for number, line in enumerate(stream, start=1):
@@ -47,8 +49,14 @@ def read_envelope(body: bytes) -> Envelope:
 
 def read_bare_event(body: bytes) -> Envelope:
     """What old SDKs post to `store/`."""
+    _check_size(body)
     event = _json_object(body, "The event")
     return Envelope({}, [] if event.get("type") == "transaction" else [event])
+
+
+def _check_size(body: bytes) -> None:
+    if has_too_many_values(body):
+        raise TooLarge(f"The JSON {TOO_MANY_VALUES}.")
 
 
 def _payload(stream: BytesIO, length: object, *, at_most: int) -> bytes:

@@ -6,8 +6,12 @@ from pathlib import Path
 import yaml
 
 from core.files import replace_file
+from core.nesting import TOO_DEEP, is_too_deep
 from llkb.errors import LLKBError
 from llkb.store.shapes import Json
+
+# A config has about a hundred. Aliases can make billions of a few lines.
+MAX_YAML_VALUES = 100_000
 
 
 def read_text(file: Path) -> str | None:
@@ -40,6 +44,8 @@ def read_yaml(file: Path) -> Json:
 
 def parse_yaml(text: str, file: Path | str) -> Json:
     try:
+        if is_too_deep(yaml.compose(text, yaml.SafeLoader), _nodes_in, most=MAX_YAML_VALUES):
+            raise LLKBError(f"{file} {TOO_DEEP} and {MAX_YAML_VALUES:,} values, with aliases.")
         return _mapping(yaml.safe_load(text) or {}, file)
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise LLKBError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
@@ -61,4 +67,12 @@ def write_text(file: Path, text: str) -> None:
 def _mapping(loaded: object, file: Path | str) -> Json:
     if not isinstance(loaded, dict):
         raise LLKBError(f"{file} must hold an object, with its keys at the top.")
+    if is_too_deep(loaded):
+        raise LLKBError(f"{file} {TOO_DEEP}.")
     return loaded
+
+
+def _nodes_in(node: yaml.Node | None) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return [each for pair in node.value for each in pair]
+    return list(node.value) if isinstance(node, yaml.SequenceNode) else []

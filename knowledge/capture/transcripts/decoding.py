@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import webencodings
 
-from core.limits import MAX_TRANSCRIPT_BYTES
+from core.limits import MAX_TRANSCRIPT_BYTES, MAX_TRANSCRIPT_LINES
 from core.text import counted
 from knowledge.capture.transcripts.conversation import UnreadableTranscript
 from knowledge.capture.transcripts.noise import plain
@@ -32,6 +32,10 @@ class Decoded(NamedTuple):
 def decode(data: bytes) -> Decoded:
     if len(data) > MAX_TRANSCRIPT_BYTES:
         raise UnreadableTranscript("The transcript is larger than 100 MB. Send its last part.")
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_TRANSCRIPT_LINES:
+        raise UnreadableTranscript(
+            f"The transcript has more than {MAX_TRANSCRIPT_LINES:,} lines. Send its last part."
+        )
     for kind, signatures in _SIGNATURES.items():
         if data.startswith(signatures):
             raise UnreadableTranscript(f"The file is {kind}. Send the conversation as plain text.")

@@ -6,6 +6,7 @@ from itertools import islice
 
 from pydantic_core import from_json
 
+from core.nesting import TOO_MANY_VALUES
 from knowledge.capture.transcripts import (
     aider,
     claude_export,
@@ -18,7 +19,13 @@ from knowledge.capture.transcripts import (
 from knowledge.capture.transcripts.conversation import Conversation, UnreadableTranscript
 from knowledge.capture.transcripts.decoding import decode
 from knowledge.capture.transcripts.recorder import Recorder
-from knowledge.capture.transcripts.records import Record, as_records, json_lines, parse_json
+from knowledge.capture.transcripts.records import (
+    Record,
+    as_records,
+    is_crowded,
+    json_lines,
+    parse_json,
+)
 from knowledge.capture.transcripts.wrapping import unwrapped
 
 # Enough to get past the bookkeeping that a session file opens with.
@@ -88,6 +95,8 @@ def _read_records(
 
 
 def _read_cut_off_document(text: str) -> Conversation | None:
+    if is_crowded(text):
+        raise UnreadableTranscript(f"The file {TOO_MANY_VALUES}. Send its last part.")
     try:
         document = from_json(text, allow_partial=True)
     except ValueError as error:

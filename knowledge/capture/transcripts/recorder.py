@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from core.limits import MAX_TRANSCRIPT_ENTRIES
 from core.text import counted
 from knowledge.capture.transcripts.calls import shortened
 from knowledge.capture.transcripts.conversation import (
@@ -42,14 +43,14 @@ class Recorder:
             output = f"{element(text, 'bash-stdout')}\n{element(text, 'bash-stderr')}"
             self.settle(self.answered("bash-input"), Result(output, "unknown"))
         elif words := typed_words(text):
-            self.entries.append(Entry(kind="prompt", text=words))
+            self._add(Entry(kind="prompt", text=words))
 
     def reply(self, text: str) -> None:
         if words := spoken_words(text):
-            self.entries.append(Entry(kind="reply", text=words))
+            self._add(Entry(kind="reply", text=words))
 
     def call(self, entries: list[Entry], call_id: str = "") -> None:
-        self.entries += entries
+        self._add(*entries)
         self._waiting[call_id] = entries
 
     def awaits(self, call_id: str) -> bool:
@@ -94,6 +95,14 @@ class Recorder:
                 f"This looks like a transcript ({format_name}), but it holds no messages."
             )
         return Conversation(format=format_name, turns=turns, warnings=self._warnings())
+
+    def _add(self, *entries: Entry) -> None:
+        self.entries += entries
+        if len(self.entries) > MAX_TRANSCRIPT_ENTRIES:
+            raise UnreadableTranscript(
+                f"The transcript has more than {MAX_TRANSCRIPT_ENTRIES:,} messages and tool calls. "
+                "Send its last part."
+            )
 
     def _warnings(self) -> list[str]:
         passed = []

@@ -5,17 +5,26 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from core.limits import MAX_JSON_VALUES
+from core.nesting import has_too_many_values
+
 Record = dict[str, Any]
 
 _LINE = re.compile(r"\S[^\n]*")
 
 
 def parse_json(text: str) -> Any:
-    """The value that `text` holds, or None if it is not JSON."""
+    """The value that `text` holds, or None if it is not JSON or is too crowded to parse."""
+    if is_crowded(text):
+        return None
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
+
+
+def is_crowded(text: str) -> bool:
+    return len(text) > MAX_JSON_VALUES and has_too_many_values(text.encode(errors="replace"))
 
 
 def json_lines(text: str) -> Iterator[Record]:

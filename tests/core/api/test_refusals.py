@@ -1,0 +1,44 @@
+from base64 import b64encode
+
+import pytest
+from drf_spectacular.generators import SchemaGenerator
+
+from core import nesting
+
+ROOT = "/api/v1/projects/shop/"
+
+
+@pytest.mark.parametrize("cursor", ["a", *(b64encode(p).decode() for p in (b"p=x", b"p=%00"))])
+def test_a_bad_cursor_is_named(api, cursor):
+    response = api("viewer").get(f"{ROOT}proposals/", {"cursor": cursor})
+
+    assert (response.status_code, [*response.json()]) == (400, ["cursor"])
+
+
+@pytest.mark.parametrize("levels", [100, 100_000])
+def test_deep_json_is_refused(api, levels):
+    body = '{"text": "a", "more": ' + "[" * levels + "]" * levels + "}"
+
+    response = api("viewer").post(f"{ROOT}recall/", body, content_type="application/json")
+
+    assert (response.status_code, "64 levels" in response.json()["detail"]) == (400, True)
+
+
+def test_json_of_too_many_values_is_refused(api, monkeypatch):
+    monkeypatch.setattr(nesting, "MAX_JSON_VALUES", 10)
+
+    assert api("viewer").post(f"{ROOT}recall/", {"files": ["a.py"] * 20}).status_code == 413
+
+
+def test_too_long_a_list_gets_one_complaint_and_not_one_for_each_item(api):
+    response = api("viewer").post(f"{ROOT}recall/", {"files": [[]] * 51})
+
+    assert response.json() == {"files": ["Ensure this field has no more than 50 elements."]}
+
+
+def test_the_openapi_document_describes_each_refusal_of_a_route():
+    paths = SchemaGenerator().get_schema(public=True)["paths"]
+    responses = paths["/api/v1/projects/{slug}/actions/"]["post"]["responses"]
+
+    assert [*responses] == ["201", "400", "401", "403", "404", "409", "413", "415", "429"]
+    assert all("application/json" in each["content"] for each in responses.values())
