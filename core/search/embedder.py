@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import huggingface_hub  # Loads each name on first use, not at every start.
 import numpy as np
-from huggingface_hub import snapshot_download, try_to_load_from_cache
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def is_downloaded() -> bool:
 
 
 def download() -> None:
-    snapshot_download(REPOSITORY, allow_patterns=FILES)
+    huggingface_hub.snapshot_download(REPOSITORY, allow_patterns=FILES)
 
 
 def embed(texts: Sequence[str]) -> Vectors:
@@ -51,7 +51,7 @@ def embed(texts: Sequence[str]) -> Vectors:
 
 
 def _folder() -> Path | None:
-    paths = [try_to_load_from_cache(REPOSITORY, name) for name in FILES]
+    paths = [huggingface_hub.try_to_load_from_cache(REPOSITORY, name) for name in FILES]
     return Path(str(paths[0])).parent if all(isinstance(each, str) for each in paths) else None
 
 

@@ -1,4 +1,4 @@
-"""One process of `hardwon serve`: python -m hardwon.server.child PARENT_PID ROLE [ADDRESS PORT]"""
+"""One process of `hardwon serve`: python -m hardwon.server.child PARENT_PID ROLE [ARGUMENTS]"""
 
 import gc
 import os
@@ -8,6 +8,8 @@ import time
 import warnings
 from functools import partial
 from typing import Any
+
+from hardwon.server.loading import loading
 
 WEB_THREADS = 8
 # A thread gives up the interpreter at each database call. At Python's default of 5 ms, the one
@@ -65,8 +67,8 @@ def _load_application(parent: int) -> Any:
     return application
 
 
-def worker() -> None:
-    _celery("worker", "--without-mingle", "--without-gossip", "--without-heartbeat")
+def worker(*options: str) -> None:
+    _celery("worker", "--without-mingle", "--without-gossip", "--without-heartbeat", *options)
 
 
 def scheduler() -> None:
@@ -74,7 +76,14 @@ def scheduler() -> None:
 
 
 def _celery(*arguments: str) -> None:
-    from hardwon.celery import app
+    with loading():
+        import django
+
+        from hardwon.celery import app
+        from hardwon.server.sqlite_queue import prepare_queue
+
+        django.setup()
+        prepare_queue()
 
     # Celery's warning about root is for workers that unpickle their messages. These take JSON.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
