@@ -55,7 +55,7 @@ services:
     command: >
       granian --interface wsgi --host ${HARDWON_BIND:-0.0.0.0} --port ${HARDWON_PORT:-8000}
       --workers ${HARDWON_WEB_PROCESSES:-1} --blocking-threads 8 --workers-kill-timeout 5
-      hardwon.wsgi:application
+      hardwon.server.tuned:application
     ports:
       - ${HARDWON_LISTEN:-127.0.0.1}:${HARDWON_PORT:-8000}:${HARDWON_PORT:-8000}
     healthcheck:

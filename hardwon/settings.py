@@ -176,7 +176,7 @@ if database["ENGINE"].endswith("sqlite3"):
 else:
     database["CONN_HEALTH_CHECKS"] = True
     # While Postgres is away a request fails in seconds, and the pool never backs off for long.
-    pool = {"min_size": 1, "max_size": 20, "timeout": 3, "reconnect_timeout": 2}
+    pool = {"min_size": 1, "max_size": 20, "timeout": 5, "reconnect_timeout": 2}
     database["OPTIONS"] = {"pool": pool, "connect_timeout": 5, **database.get("OPTIONS", {})}
 DATABASES = {"default": database}
 

@@ -56,5 +56,6 @@ def running_embedded(folder: Path, disk: Path) -> Iterator[Embedded]:
     """Its log is in `folder`, and its data on `disk`."""
     embedded = Embedded(folder, disk)
     with embedded.server.cleanup:
+        embedded.server.manage("migrate")
         embedded.server.start()
         yield embedded

@@ -58,12 +58,8 @@ def web(address: str, port: str) -> None:
 def _load_application(parent: int) -> Any:
     # Granian serves from a process of its own, and calls this there.
     exit_with_parent(parent)
-    from hardwon.wsgi import application
+    from hardwon.server.tuned import application
 
-    tune_interpreter()
-    from core.search.meaning import load_in_background  # Its models need Django set up.
-
-    load_in_background()
     return application
 
 

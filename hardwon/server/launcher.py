@@ -2,8 +2,6 @@
 
 import io
 import os
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
 
 import click
 import django
@@ -15,6 +13,7 @@ from django.db import connection
 
 from core.projects.database import ensure_migrated
 from hardwon.server.addresses import allowed_hosts, bindable_address, local_url
+from hardwon.server.probe import is_answering
 from hardwon.server.sqlite_queue import prepare_queue
 from hardwon.server.supervisor import Supervisor
 
@@ -35,7 +34,7 @@ def launch(host: str, port: int) -> None:
     greeting = _greeting(url)
 
     with Supervisor([["web", address, str(port)], ["worker"], ["scheduler"]]) as supervisor:
-        if supervisor.watch(until=lambda: _is_answering(address, port)):
+        if supervisor.watch(until=lambda: is_answering(address, port, patience=1)):
             click.echo(greeting)
             supervisor.watch()
     click.echo("Hardwon has stopped.")
@@ -81,16 +80,6 @@ def _greeting(url: str) -> str:
     if path := setup_path():
         lines += ["", "Create the administrator with this one-time link:", f"  {url}{path}", ""]
     return "\n".join(lines)
-
-
-def _is_answering(address: str, port: int) -> bool:
-    try:
-        with closing(HTTPConnection(address, port, timeout=1)) as web:
-            web.request("GET", "/healthz", headers={"Host": "localhost"})
-            web.getresponse()
-    except (OSError, HTTPException):
-        return False
-    return True
 
 
 def _one_line(error: Exception) -> str:

@@ -1,0 +1,11 @@
+"""The WSGI application of a process that does nothing but serve it, for `serve` and Compose."""
+
+from importlib import import_module
+
+from hardwon.server.child import tune_interpreter
+from hardwon.wsgi import application
+
+__all__ = ["application"]
+
+tune_interpreter()
+import_module("core.search.meaning").load_in_background()  # Its models need Django set up.
