@@ -18,7 +18,7 @@ from hardwon.status.findings import Finding, Report, State, as_text, is_healthy
 from hardwon.status.findings import as_json as report_as_json
 
 # Above the server's own limits for its checks.
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 30
 
 
 @click.command()

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from core.redaction import redact
 from hardwon.status.findings import first_line
 
-PATIENCE_SECONDS = 3.0
+PATIENCE_SECONDS = 5.0
 
 _running: dict[str, Future[str]] = {}
 _starting = threading.Lock()

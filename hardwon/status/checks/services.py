@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 
 from celery import current_app
 from django.conf import settings
@@ -22,16 +21,16 @@ LOW_DISK_BYTES, FULL_DISK_BYTES = 1024 * MB, 100 * MB
 
 
 def database_problem() -> str:
-    """Asked past the connection pool, which would retry for 30 seconds and then hide the cause."""
-    connect = partial(connection.Database.connect, **connection.get_connection_params())  # type: ignore[attr-defined]
-
-    def read_catalogue(query: str) -> None:
-        with closing(connect()) as direct:
-            direct.execute(query)
-
+    """Asked past the connection pool, which would retry and then hide the cause."""
+    connect, parameters = connection.Database.connect, connection.get_connection_params()  # type: ignore[attr-defined]
     # SQLite opens any file, and finds out what it is on the first read.
     query = "PRAGMA schema_version" if connection.vendor == "sqlite" else "SELECT 1"
-    return Probe("database", partial(read_catalogue, query)).problem()
+
+    def ask() -> None:
+        with closing(connect(**parameters)) as direct:
+            direct.execute(query)
+
+    return Probe("database", ask).problem()
 
 
 def unreachable_database(problem: str) -> Finding:
