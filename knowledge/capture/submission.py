@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import Q
 
+from core.audit.log import record_act
 from core.errors import Conflict, TooLarge
 from core.jobs.lifecycle import delete_jobs, start_job
 from core.jobs.metering import configured_engine
@@ -63,7 +64,7 @@ def submit_transcript(
         ),
         actor=actor,
         title=hint or redact(one_line(name)).text or "Pasted conversation",
-        engine=configured_engine(),
+        engine=configured_engine(actor.project),
         warnings=[*excerpt.warnings, *secrets_warning(removed)],
         conversation_id=conversation_id,
     )
@@ -93,6 +94,8 @@ def delete_capture(capture: Capture, *, actor: Actor) -> None:
         raise Conflict("Its files are being written. Try again in a moment.")
     if proposal and proposal.status == Proposal.Status.PUBLISHED and not actor.can_review:
         raise PermissionDenied("It is published, so only a reviewer can delete its record.")
+    # Not its title: what is deleted may be something that should never have been stored.
+    record_act(actor, "deleted a capture", f"Job #{capture.job_id}")
     delete_jobs(Job.objects.filter(Q(capture=capture) | Q(advised_capture=capture)))
 
 

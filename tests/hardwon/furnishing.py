@@ -1,0 +1,76 @@
+"""Gives a project one of each thing that a route can name."""
+
+from django.utils import timezone
+
+from core.accounts.resets import make_reset_path
+from core.accounts.setup import setup_path
+from core.invitations.inviting import invite
+from core.projects.tokens import issue_token
+from core.search.indexing import sync_index
+from hardwon.onboarding.examples import copy_workspace, example
+from hardwon.onboarding.waiting import run_to_end
+from knowledge.capture.submission import submit_transcript
+from knowledge.consolidation.starting import start_consolidation
+from knowledge.consolidation.state import Consolidation
+from learning.actions.recording import record_action
+from learning.errors.ingest import record_errors
+from learning.errors.reports import make_report
+from llkb.server.storage import save_store
+from tests.fixtures.llkb import component, lesson, store_of
+
+DOC = "docs/solutions/runtime-errors/guest-without-a-phone-number.md"
+# Every project has these.
+NOT_OWNED = {"table": "summary", "file": "autogen-llkb.config.yml", "kind": "lesson"}
+
+
+def stock_llkb(project, lessons=(), components=()):
+    save_store(project, store_of(lessons, components))
+
+
+def furnish(actor, user):
+    """The ids, under the names that routes.txt has for them."""
+    project = actor.project
+    project.is_demo = True  # The tour's routes are only a demo's.
+    project.save()
+    copy_workspace(project.workspace.root, today=project.today())
+    (project.workspace.root / ".planning/knowledge").mkdir()
+    (project.workspace.root / ".planning/knowledge/prices.md").write_text("# Prices\n")
+    sync_index(project)
+    transcript = example("transcripts/nginx-stale-upstream.txt").read_bytes()
+    capture = run_to_end(submit_transcript(actor=actor, data=transcript, name="chat.txt"))
+    consolidation = run_to_end(start_consolidation(actor, phase="2")).proposal
+    (error,) = record_errors(project, [make_report(message="KeyError: 'sku'", role="QA")])
+    retrospective = project.retrospectives.create(trigger="task", since=timezone.now())
+    stock_llkb(project, [lesson()], [component()])
+    issue_token(project=project, name="CI", access="viewer")
+    invitation, link = invite(actor=actor, sender=user, invitee="Ada", access="viewer")
+    *_, reset_user, reset_key, _ = make_reset_path(user=user, by="root").split("/")
+    return {
+        **NOT_OWNED,
+        "slug": project.slug,
+        "job": capture.pk,
+        "capture": capture.capture.pk,
+        "proposal": capture.proposal.pk,
+        "consolidation": consolidation.pk,
+        "entry": Consolidation.of(consolidation).outcome.revisions[0].id,
+        "doc": DOC,
+        "subsystem": "prices",
+        "error": error.pk,
+        "learning": error.learning_id,
+        "action": record_action(project, role="QA", content="Renamed a file.").pk,
+        "retrospective": retrospective.pk,
+        "insight": retrospective.insights.create(text="Check the header.").pk,
+        "lesson": project.llkb_entries.get(kind="lesson").pk,
+        "lesson_id": "L001",
+        "component": project.llkb_entries.get(kind="component").pk,
+        "component_id": "COMP001",
+        "user": user.pk,
+        "member": user.memberships.get().pk,
+        "token": project.tokens.get().pk,
+        "invitation": invitation.pk,
+        "invitation_key": link.split("/")[-2],
+        "reset_user": reset_user,
+        "reset_key": reset_key,
+        "setup_key": setup_path().split("/")[-2],
+        "number": project.pk,
+    }
