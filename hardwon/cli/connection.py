@@ -76,12 +76,12 @@ def tokens_file() -> Path:
 
 def saved_tokens(url: str) -> dict[str, str]:
     """This user's tokens for one server, by project."""
-    return dict(_read_object(tokens_file()).get(url, {}))
+    return dict(_by_server(tokens_file(), dict).get(url, {}))
 
 
 def save(connection: Connection, path: Path) -> None:
     """Write the address and project to `path`, and the token outside the repository."""
-    servers = _read_object(tokens_file())
+    servers = _by_server(tokens_file(), dict)
     servers.setdefault(connection.url, {})[connection.project] = connection.token
     tokens_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     _save(tokens_file(), servers, private=True)
@@ -90,11 +90,11 @@ def save(connection: Connection, path: Path) -> None:
 
 
 def captures_automatically(connection: Connection) -> bool:
-    return connection.project in _read_object(_capture_file()).get(connection.url, [])
+    return connection.project in _by_server(_capture_file(), list).get(connection.url, [])
 
 
 def choose_automatic_capture(connection: Connection, *, wanted: bool) -> None:
-    servers = _read_object(_capture_file())
+    servers = _by_server(_capture_file(), list)
     others = [slug for slug in servers.get(connection.url, []) if slug != connection.project]
     servers[connection.url] = [*others, connection.project] if wanted else others
     _capture_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -104,6 +104,15 @@ def choose_automatic_capture(connection: Connection, *, wanted: bool) -> None:
 def _capture_file() -> Path:
     # Outside the repository: no commit can opt a teammate's conversations in.
     return tokens_file().with_name("capture.json")
+
+
+def _by_server(path: Path, kind: type) -> Json:
+    servers = _read_object(path)
+    for url, value in servers.items():
+        if not isinstance(value, kind):
+            wanted = "an object" if kind is dict else "a list"
+            raise Failure(f"{path} must hold {wanted} under {url}. Mend or delete it.")
+    return servers
 
 
 def _read_object(path: Path) -> Json:

@@ -1,6 +1,7 @@
 """A message as a bounded number of plain lines."""
 
 import re
+import unicodedata
 
 MAX_LINE_LENGTH = 2000
 # A longer message is read at both ends, and around its first and last signs of trouble.
@@ -24,7 +25,8 @@ def lines_of(message: str) -> list[str]:
     """Without colours and blank lines. Indentation stays."""
     text = _TERMINAL_CODE.sub("", _excerpt(message)).removeprefix("\ufeff")
     lines = (_RUNNER_PREFIX.sub("", _shortened(line)).rstrip() for line in text.splitlines())
-    return [line for line in lines if line]
+    # macOS spells the accents in a file's name as characters of their own.
+    return [unicodedata.normalize("NFC", line) for line in lines if line]
 
 
 def _shortened(line: str) -> str:

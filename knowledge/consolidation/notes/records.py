@@ -13,7 +13,7 @@ from knowledge.subsystems.entries import Entry
 MAX_PASSAGE_CHARS = 1_500
 
 _FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---[ \t]*$", re.S | re.M)
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
 _STRAY_TAG = re.compile(r"</\w+>\s*")
 
 

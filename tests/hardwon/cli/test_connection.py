@@ -106,3 +106,10 @@ def test_a_broken_file_is_refused_with_its_cause(committed, content, message):
 
     with pytest.raises(Failure, match=message):
         current_connection()
+
+
+def test_a_tokens_file_of_another_shape_is_named(committed):
+    tokens_file().write_text(json.dumps({SAVED.url: "hw_saved"}))
+
+    with pytest.raises(Failure, match=r"tokens\.json must hold an object under"):
+        current_connection()

@@ -18,3 +18,7 @@ def test_a_heading_in_a_code_block_starts_no_section():
 
 def test_a_file_saved_on_windows_reads_the_same():
     assert memory_sections("\ufeff## One\r\n- a\r\n") == memory_sections("## One\n- a\n")
+
+
+def test_a_no_break_space_may_follow_the_marks_of_a_heading():
+    assert [section.title for section in memory_sections("##\xa0One\n- a\n")] == ["One"]

@@ -166,3 +166,7 @@ def test_any_text_gets_a_signature_that_fits_its_columns():
         assert 0 < len(signature.type) <= 100
         assert len(signature.line) <= 500
         assert len(signature.template) <= 1000
+
+
+def test_an_accent_may_be_a_character_of_its_own():
+    assert sign(message="Error: no caf\xe9 here") == sign(message="Error: no cafe\u0301 here")
