@@ -1,4 +1,4 @@
-"""`hardwon serve`: prepares the database and the queue, then runs the three processes."""
+"""`hardwon serve`: prepares the database and the queue, then runs the processes."""
 
 import io
 import os
@@ -12,8 +12,10 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from core.projects.database import ensure_migrated
+from core.queue import QUEUES
 from hardwon.server.addresses import allowed_hosts, bindable_address, local_url
 from hardwon.server.probe import is_answering
+from hardwon.server.loading import loading
 from hardwon.server.sqlite_queue import prepare_queue
 from hardwon.server.supervisor import Supervisor
 
@@ -26,18 +28,25 @@ def launch(host: str, port: int) -> None:
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
         ) from None
     os.environ["HARDWON_HOSTS"] = allowed_hosts(host)
-    _load_settings()
+    with loading():
+        _load_settings()
     _migrate()
     prepare_queue()
     url = settings.PUBLIC_URL or local_url(host, port)
     settings.ADDRESS_FILE.write_text(url)
     greeting = _greeting(url)
 
-    with Supervisor([["web", address, str(port)], ["worker"], ["scheduler"]]) as supervisor:
+    with Supervisor([["web", address, str(port)], *_workers(), ["scheduler"]]) as supervisor:
         if supervisor.watch(until=lambda: is_answering(address, port, patience=1)):
             click.echo(greeting)
             supervisor.watch()
     click.echo("Hardwon has stopped.")
+
+
+def _workers() -> list[list[str]]:
+    if settings.LANGUAGE_MODEL:
+        return [["worker", "--queues", name] for name in QUEUES]
+    return [["worker"]]  # On both queues: a job may be left from when a model was set.
 
 
 def _load_settings() -> None:
