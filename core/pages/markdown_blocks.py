@@ -15,7 +15,7 @@ _QUOTE = re.compile(r" {0,3}> ?")
 _ITEM = re.compile(r" {0,3}(?:[-*+]|(\d{1,9})[.)])(?: {1,4}(?=\S)| |$)")
 _FENCE = re.compile(r"( {0,3})(`{3,}+(?!.*`)|~{3,}) *([\w+#-]*)")
 _RULE = re.compile(r" {0,3}([-*_]) *+(?>\1 *+){2,}+$")
-_HEADING = re.compile(r" {0,3}#{1,6} ")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \xa0]")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]++$")
 
 
@@ -100,9 +100,12 @@ class Layout:
             self.lines.append(f"{prefix}___")
         elif text.startswith("    "):
             self.lines.append(prefix + text)
+        elif marks := _HEADING.match(text):
+            self.lines.append(f"{prefix}{marks[0].strip()} {text[marks.end() :]}")
+            self.in_paragraph = False
         else:
             self.lines.append(prefix + text.lstrip())
-            self.in_paragraph = not _HEADING.match(text)
+            self.in_paragraph = True
 
     def _open_containers(self, text: str) -> tuple[str, str]:
         prefix = self._prefix()

@@ -106,3 +106,7 @@ def test_pathological_text_is_shown_whole_but_unformatted(unit):
     html = render_markdown(unit * 10_000 + "<end>")
 
     assert html.endswith("&lt;end&gt;</pre>")
+
+
+def test_a_no_break_space_may_follow_the_marks_of_a_heading():
+    assert render_markdown("##\xa0Fix") == render_markdown("## Fix")
