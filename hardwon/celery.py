@@ -3,7 +3,7 @@ import os
 from celery import Celery, signals
 from kombu import Queue
 
-from core.queue import DEFAULT_QUEUE, QUEUES
+from core.queue import DEFAULT_QUEUE, MODEL_QUEUE, QUEUES
 from hardwon.server.sqlite_queue import prepare_queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hardwon.settings")
@@ -12,6 +12,7 @@ app = Celery("hardwon")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.task_default_queue = DEFAULT_QUEUE
 app.conf.task_queues = [Queue(name, routing_key=name) for name in QUEUES]
+app.conf.task_routes = {"core.jobs.tasks.run_model_step": {"queue": MODEL_QUEUE}}
 app.autodiscover_tasks()
 # Tasks are sent from many threads, and a thread with no current app falls back to the default.
 app.set_default()

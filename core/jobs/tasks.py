@@ -3,7 +3,7 @@ from django.conf import settings
 
 from core.jobs.lifecycle import next_model_step, requeue_overdue_steps
 from core.jobs.runner import execute_step
-from core.queue import MODEL_QUEUE, turn
+from core.queue import turn
 
 
 @shared_task
@@ -11,7 +11,7 @@ def run_step(step_id: int) -> None:
     execute_step(step_id)
 
 
-@shared_task(queue=MODEL_QUEUE)
+@shared_task
 def run_model_step() -> None:
     """Runs the oldest step that waits for the model, if this worker has a thread for it.
 

@@ -14,8 +14,8 @@ from django.db import connection
 from core.projects.database import ensure_migrated
 from core.queue import QUEUES
 from hardwon.server.addresses import allowed_hosts, bindable_address, local_url
-from hardwon.server.probe import is_answering
 from hardwon.server.loading import loading
+from hardwon.server.probe import is_answering
 from hardwon.server.sqlite_queue import prepare_queue
 from hardwon.server.supervisor import Supervisor
 
