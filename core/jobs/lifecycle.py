@@ -15,7 +15,7 @@ from core.jobs.metering import configured_engine
 from core.jobs.models import Job, Step
 from core.projects.access import Actor
 from core.projects.models import Access, Project
-from core.queue import MODEL_QUEUE, wake
+from core.queue import wake
 from core.text import storable
 
 # How long a dead worker's step waits. A live worker keeps renewing its lease.
@@ -56,7 +56,7 @@ def retry_job(job: Job, *, actor: Actor) -> Job:
         raise Conflict(f"This job is {job.status}; only a failed or skipped one can run again.")
     job.queued_at = timezone.now()
     if job.uses_model or job.cap_warnings:  # The setting or the cap may be what was wrong.
-        job.engine = configured_engine()
+        job.engine = configured_engine(job.project)
         job.warnings = [warning for warning in job.warnings if warning != Job.OVER_CAP]
     _start_over(job)
     return job
@@ -172,7 +172,7 @@ def _queue(step: Step) -> None:
     step.lease_until = None if step.calls_model else _new_lease()
     step.save(update_fields=["status", "calls_model", "lease_until"])
     if step.calls_model:
-        wake(signature("core.jobs.tasks.run_model_step", queue=MODEL_QUEUE))
+        wake(signature("core.jobs.tasks.run_model_step"))
     else:
         wake(signature("core.jobs.tasks.run_step"), step.pk)
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.conf import settings
-
 from core.jobs.kinds import StepFailed
 from core.jobs.models import Job, Step
 from core.llm.client import LanguageModel, ModelFailed
+from core.projects.models import Project
 from core.usage.metered import MeteredModel
 
 
-def configured_engine() -> str:
-    return str(settings.LANGUAGE_MODEL or Job.OFFLINE)
+def configured_engine(project: Project) -> str:
+    return project.language_model or Job.OFFLINE
 
 
 @contextmanager

@@ -91,6 +91,11 @@ class Project(models.Model):
         """Where the workspace is, as people may see it."""
         return self.git_url or self.folder
 
+    @property
+    def language_model(self) -> str:
+        """Empty for the offline engine. Trying the demo must not run up a bill."""
+        return "" if self.is_demo else str(settings.LANGUAGE_MODEL)
+
     def catch_up(self) -> None:
         """Fetch now if that is due, ahead of a transaction that will read the workspace."""
         with suppress(WorkspaceError):  # The read that needs it reports this.

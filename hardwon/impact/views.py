@@ -45,7 +45,7 @@ def capture_gap(request: ProjectRequest, pk: int) -> HttpResponse:
     context = {
         "form": CaptureForm(initial={"text": evidence_text(learning), "hint": hint}),
         "learning": learning,
-        "engine": configured_engine(),
+        "engine": configured_engine(request.actor.project),
         "offline": Job.OFFLINE,
     }
     return render(request, "impact/capture.html", context)

@@ -27,7 +27,7 @@ def start_advisory(proposal: Proposal) -> None:
             project=proposal.project,
             title=proposal.title,
             started_by=proposal.decided_by,
-            engine=configured_engine(),
+            engine=configured_engine(proposal.project),
             only=[advisor.name for advisor in advisors],
         )
     # One from before an undo speaks of other text.

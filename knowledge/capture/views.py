@@ -42,7 +42,11 @@ def new(request: ProjectRequest) -> HttpResponse:
         except (UnreadableTranscript, TooLarge) as error:
             form.add_error("transcript" if file else "text", str(error))
             status = 413 if isinstance(error, TooLarge) else 400
-    context = {"form": form, "engine": configured_engine(), "offline": Job.OFFLINE}
+    context = {
+        "form": form,
+        "engine": configured_engine(request.actor.project),
+        "offline": Job.OFFLINE,
+    }
     return render(request, "capture/new.html", context, status=status)
 
 
