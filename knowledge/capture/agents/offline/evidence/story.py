@@ -45,6 +45,10 @@ _CHANGED = re.compile(
     rf"|checked|started|wanted|suspected|discovered|expected|needed|verified|confirmed)\w{{3,}}ed)\b"
     rf"|^(?:after|once) (?:{GERUND})"
 )
+_CHECKED_AGAIN = re.compile(
+    r"(?i)(?:I|we)(?:['’]ve| have)?(?: \w+)? (?:replayed|retried|re-?ran|re-?run|re-?checked"
+    r"|(?:re-?)?tested|measured|monitored|watched|ran(?: \S+){1,5} again)\b"
+)
 _JOINT = re.compile(
     r"(?i)(?:; |,? (?:and|so) |, )(?=(?:the fix (?:was|is)|(?:I |we )?(?:fixed|solved) (?:it"
     r"|this)|it turn(?:ed|s) out))"
@@ -205,6 +209,8 @@ def _later_role(text: str, seen: list[Role], following: str) -> Role | None:
         return "advice"
     if cues.NAMES_CAUSE.search(text) or _DISCOVERED.match(text):
         return "cause"
+    if "fix" in seen and _CHECKED_AGAIN.match(text):
+        return "proof"
     if _CHANGED.search(text) or cues.DID_CHANGE.match(text):
         failed = cues.STILL_FAILING.search(text) or cues.STILL_FAILING.search(following)
         if "fix" not in seen and failed:

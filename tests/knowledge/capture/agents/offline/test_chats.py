@@ -40,6 +40,21 @@ def test_an_outcome_that_is_not_good_solves_nothing(answer):
         extract(*OFFER, user(answer))
 
 
+@pytest.mark.parametrize(
+    "check",
+    [
+        "I replayed yesterday's traffic: 4,180 sessions, 4,180 clean closes.",
+        "We monitored the dashboard overnight, with zero reconnects.",
+        "I ran the soak script again, with zero reconnects.",
+    ],
+)
+def test_checking_a_fix_is_not_taken_for_the_fix(check):
+    solution = extract(*OFFER, user(f"That fixed it. {check}"))
+
+    assert "Set it to 3600s" in solution.fix.markdown
+    assert solution.verified
+
+
 def test_a_confirmation_can_be_taken_back():
     with pytest.raises(NothingSolved, match="still there"):
         extract(*OFFER, user("That worked!"), user("Spoke too soon."))
