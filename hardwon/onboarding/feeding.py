@@ -22,6 +22,7 @@ from hardwon.recall.recalling import recall
 from knowledge.capture.submission import submit_transcript
 from knowledge.consolidation.starting import start_consolidation
 from knowledge.consolidation.state import CONSOLIDATION
+from knowledge.freshness.checking import check_project
 from learning.actions.recording import record_action
 from learning.actions.serializers import ActionSerializer
 from learning.errors.ingest import record_errors
@@ -39,6 +40,7 @@ from llkb.store.folder import Folder
 
 APPROVED = ["nginx-stale-upstream.txt", "go-concurrent-map-writes.md"]
 LEFT_PENDING = ["check-in-date-off-by-one.jsonl", "duplicate-invoice-emails.txt"]
+MOVED = ("bookings/guests.py", "bookings/imported_guests.py")
 
 
 def index_docs(step: Step) -> Result:
@@ -50,7 +52,7 @@ def index_docs(step: Step) -> Result:
 def post_errors(step: Step) -> Result:
     project = step.job.project
     errors = dated_bodies("errors", now=project.created_at)
-    # A batch forgives its own repeats, so each day is one.
+    # Repeats within a batch count as one cluster, so each moment is a batch of its own.
     for _, batch in groupby(errors, lambda body: body["timestamp"]):
         record_errors(project, [make_report(**_fields(ReportSerializer, each)) for each in batch])
     return Result(f"{len(errors)} errors became {project.learnings.count()} learnings")
@@ -100,6 +102,17 @@ def capture_conversations(step: Step) -> Result:
         if name in APPROVED:
             _approve(proposal, actor)
     return Result(f"{len(APPROVED)} approved, and {len(LEFT_PENDING)} left for you")
+
+
+def move_a_documented_file(step: Step) -> Result:
+    """As a developer would, between two of the hourly checks."""
+    project = step.job.project
+    old, new = map(project.workspace.locate, MOVED)
+    if old.exists():
+        check_project(project)
+        old.rename(new)
+    check_project(project)
+    return Result(f"`{MOVED[0]}` is now `{MOVED[1]}`, and a doc still names the old path")
 
 
 def recall_docs(step: Step) -> Result:
@@ -154,6 +167,7 @@ DEMO_JOB = JobKind(
         ("Push the test lessons", push_test_lessons),
         ("Consolidate a phase", consolidate_first_phase),
         ("Capture four conversations", capture_conversations),
+        ("Move a file, and check the docs", move_a_documented_file),
         ("Recall docs", recall_docs),
     ),
     success=Job.Status.DONE,
