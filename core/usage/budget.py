@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 
@@ -32,7 +31,7 @@ def usage_of(project: Project, *, days: int = SHOWN_DAYS) -> Usage:
     today = project.today()
     used = list(project.daily_use.filter(day__gt=today - timedelta(days)).order_by("-day"))
     return Usage(
-        model=settings.LANGUAGE_MODEL or None,
+        model=project.language_model or None,
         daily_cap=_cap_of(project),
         today=next((use for use in used if use.day == today), DailyUse(day=today)),
         days=used,

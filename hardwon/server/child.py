@@ -58,7 +58,8 @@ def web(address: str, port: str) -> None:
 def _load_application(parent: int) -> Any:
     # Granian serves from a process of its own, and calls this there.
     exit_with_parent(parent)
-    from hardwon.server.tuned import application
+    with loading():
+        from hardwon.server.tuned import application
 
     return application
 

@@ -1,8 +1,9 @@
+import errno
 import threading
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from core.errors import Conflict
@@ -11,7 +12,7 @@ from core.jobs.kinds import JOB_KINDS, JobKind, JobSkipped, Result, StepFailed, 
 from core.jobs.lifecycle import MAX_ATTEMPTS, claim_step, finish_step, retry_job, start_job
 from core.jobs.models import Job, Step
 from core.jobs.tasks import run_step, sweep_jobs
-from tests.fixtures.worker import wait_until
+from tests.fixtures.worker import run_queued_steps, wait_until
 
 
 def fine(step):
@@ -130,6 +131,32 @@ def test_a_step_that_keeps_killing_workers_fails(abandoned, worker):
     sweep_later(worker)
 
     assert "worker stopped 5 times" in Job.objects.get().reason
+
+
+def job_that_raises(error, project, monkeypatch):
+    kind = JobKind("test", "Test", (StepKind("a", "A", raising(error)),))
+    monkeypatch.setitem(JOB_KINDS, kind.name, kind)
+    start_job(kind, project=project, title="A job", started_by="a test")
+
+
+def test_a_full_disk_fails_the_job_and_is_named(project, monkeypatch):
+    job_that_raises(OSError(errno.ENOSPC, "No space left on device"), project, monkeypatch)
+
+    run_queued_steps()
+
+    assert Job.objects.get().reason.startswith("A failed: No space left on device")
+
+
+def test_a_step_whose_database_keeps_failing_is_tried_again_and_then_ends(project, monkeypatch):
+    job_that_raises(OperationalError("disk I/O error"), project, monkeypatch)
+
+    for _ in range(MAX_ATTEMPTS):
+        with pytest.raises(OperationalError):
+            run_queued_steps()
+        Step.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+        sweep_jobs()
+
+    assert "could not write to the database" in Job.objects.get().reason
 
 
 def test_a_slow_step_keeps_its_lease(run, monkeypatch):

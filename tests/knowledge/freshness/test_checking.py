@@ -6,6 +6,7 @@ from core.errors import Conflict
 from core.review.decisions import approve_proposal, reject_proposal
 from knowledge.freshness.checking import MAX_NEW, check_project
 from knowledge.freshness.staleness import stale_reasons
+from tests.fixtures.worker import run_queued_steps
 
 DOC = "docs/solutions/bugs/rounding.md"
 FIX = "total = round(total, 2)\n"
@@ -159,18 +160,26 @@ def test_a_full_memory_loses_its_oldest_written_sections(project, workspace, wri
     assert old in (workspace / "docs/solutions/older-lessons.md").read_text()
 
 
-def test_a_contributor_runs_a_check_over_rest(cart, api):
+def test_a_contributor_runs_a_check_over_rest(project, cart, api):
     cart.unlink()
     url = "/api/v1/projects/shop/checks/"
 
     assert api("viewer").post(url).status_code == 403
-    assert api("contributor").post(url).json()["proposals"][0]["title"] == "Archive `rounding.md`"
+    client = api("contributor")
+    [job] = {client.post(url).json()["id"] for _ in range(2)}
+    run_queued_steps()
+
+    [step] = client.get(f"/api/v1/projects/shop/jobs/{job}/").json()["steps"]
+    assert step["detail"] == f"1 new proposal in the inbox: #{project.proposals.get().pk}."
 
 
 def test_the_button_leads_to_a_proposal_with_its_evidence(project, cart, signed_in):
     cart.unlink()
     client = signed_in("reviewer")
 
-    assert "1 new proposal." in client.post("/p/shop/checks/", follow=True).text
+    job_page = client.post("/p/shop/checks/").url
+    run_queued_steps()
+
+    assert "1 new proposal" in client.get(job_page).text
     page = client.get(project.proposals.get().get_absolute_url())
     assert "<code>src/cart.py</code> was deleted" in page.text

@@ -1,5 +1,7 @@
 import pytest
+from django.utils import timezone
 
+from core.usage.budget import set_daily_cap
 from learning.learnings.models import Chore, Learning
 from learning.teaching.refining import Refinement, refine
 from tests.model_server import Error
@@ -40,6 +42,19 @@ def test_an_edit_made_while_the_model_answers_is_kept(model, record, project):
     refine(project, [as_claimed])
     assert model.requests
     assert Learning.objects.get().root_cause == "Mine."
+
+
+def test_past_the_cap_refining_waits_and_is_not_given_up(model, record, do_chores, actor):
+    admin = actor("admin")
+    set_daily_cap(0, actor=admin)
+    record()
+    do_chores()
+    assert (model.requests, Chore.objects.get().attempts) == ([], 0)
+
+    set_daily_cap(None, actor=admin)
+    Chore.objects.update(due_at=timezone.now())
+    do_chores()
+    assert Learning.objects.get().engine == "openai:test"
 
 
 def test_nothing_is_queued_without_a_model(record):
