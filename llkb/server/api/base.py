@@ -2,7 +2,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from rest_framework.exceptions import NotFound
-from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 
 from core.api.views import ProjectAPIView
@@ -13,15 +12,8 @@ from llkb.server.storage import Disabled, Unknown, load_store, require_enabled
 from llkb.store.contents import Store
 
 
-class ASCIIRenderer(JSONRenderer):
-    """A store's JSON may hold half a surrogate pair, which UTF-8 cannot carry."""
-
-    ensure_ascii = True
-
-
 class StoreAPIView(ProjectAPIView):
     access = Access.VIEWER
-    renderer_classes = [ASCIIRenderer]
 
     def enabled_store(self) -> Store:
         require_enabled(self.actor.project)

@@ -42,3 +42,11 @@ def test_the_openapi_document_describes_each_refusal_of_a_route():
 
     assert [*responses] == ["201", "400", "401", "403", "404", "409", "413", "415", "429"]
     assert all("application/json" in each["content"] for each in responses.values())
+
+
+def test_a_refusal_may_quote_half_a_surrogate_pair(api):
+    body = '{"type": "\\ud83d"}'
+
+    response = api("contributor").post(f"{ROOT}events/", body, content_type="application/json")
+
+    assert (response.status_code, [*response.json()]) == (400, ["type"])
