@@ -62,7 +62,7 @@ def do_chores(name: str, *, seconds: float, project: Project | None = None) -> N
                 kind.run(owner, list(batch))
         except CapReached:
             chores.update(due_at=timezone.now(), attempts=F("attempts") - 1)
-            _postpone(kind, project)
+            _postpone(kind, owner)
             continue
         except Exception:
             logger.exception("The chore %r failed", name)
