@@ -4,7 +4,3 @@ class Conflict(Exception):
 
 class TooLarge(Exception):
     """The input is past a limit that the message states; REST answers 413."""
-
-
-class OutOfSpace(Exception):
-    """A disk is full, and what was asked for did not happen; REST answers 507."""

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import re
 import sqlite3
 from collections.abc import Callable
 from http import HTTPStatus
@@ -11,7 +12,7 @@ from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from core.errors import OutOfSpace
+from core.workspace.folder import WorkspaceError
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +37,8 @@ DISK_FULL = Outage(
 # Postgres's classes: connection, deadlock, resources, shutdown. A lost connection has no code.
 _PASSING_STATES = {"", "08", "40", "53", "57"}
 _DISK_FULL_STATE = "53100"
+# Git gives its cause only as text.
+_NO_ROOM = re.compile("No space left on device|Disk quota exceeded|Out of diskspace")
 _SQLITE_OUTAGES = {
     sqlite3.SQLITE_FULL: DISK_FULL,
     sqlite3.SQLITE_BUSY: DATABASE_AWAY,
@@ -47,7 +50,9 @@ _SQLITE_OUTAGES = {
 def outage_behind(error: BaseException | None) -> Outage | None:
     """None for any other error, such as a query that the database finds wrong."""
     match error:
-        case OutOfSpace() | OSError(errno=errno.ENOSPC | errno.EDQUOT):
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return DISK_FULL
+        case WorkspaceError() if _NO_ROOM.search(str(error)):
             return DISK_FULL
         case OperationalError(__cause__=sqlite3.Error() as cause):
             return _SQLITE_OUTAGES.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)

@@ -1,7 +1,5 @@
 """A reviewer's decisions. Each is recorded first; the publisher then carries it out."""
 
-import errno
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.audit.log import record_act
-from core.errors import Conflict, OutOfSpace
+from core.errors import Conflict
 from core.projects.access import Actor
 from core.projects.models import Access
 from core.queue import wake
@@ -83,7 +81,5 @@ def _carry_out(proposal: Proposal) -> Proposal:
         wake(tasks.publish, proposal.project_id)
     proposal = proposal.project.proposals.get(pk=proposal.pk)
     if proposal.error and not proposal.is_in_flight:
-        # The text is all that git, or a publisher in another process, leaves of the cause.
-        is_full = os.strerror(errno.ENOSPC) in proposal.error
-        raise (OutOfSpace if is_full else Conflict)(proposal.error)
+        raise Conflict(proposal.error)
     return proposal

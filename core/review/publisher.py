@@ -12,6 +12,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Count
 
 from core.errors import Conflict
+from core.outages import DISK_FULL, outage_behind
 from core.projects.models import Project
 from core.review.changes import FileChange
 from core.review.journal import planned_writes, store_journal
@@ -67,18 +68,24 @@ def _publish(proposal: Proposal, lease: Lease) -> list[str]:
     except (Conflict, WorkspaceError) as expected:
         problem: Exception = expected
     except Exception as error:
-        # Left in flight, it would crash again ahead of every other publication.
-        logger.exception("Publishing proposal %s crashed", proposal.pk)
-        problem = Exception(f"Unexpected {type(error).__name__}; the server's log has the details.")
+        problem = _explained(error, proposal)
     # A push cannot be taken back: while its journal is there, the remote may have it.
     is_clean = (
         not proposal.pending_writes.exists() if is_git else _roll_back(workspace, writes, lease)
     )
-    if is_clean:
+    if is_clean and outage_behind(problem) != DISK_FULL:
         _give_up(proposal, problem, lease)
     else:
-        Proposal.objects.filter(pk=proposal.pk).update(error=f"{problem} It will be tried again.")
+        _postpone(proposal, problem, lease, is_clean=is_clean)
     return []
+
+
+def _explained(error: Exception, proposal: Proposal) -> Exception:
+    if isinstance(error, OSError) and outage_behind(error) == DISK_FULL:
+        return WorkspaceError(f"Cannot write to the clone: {error.strerror}.")
+    # Left in flight, it would crash again ahead of every other publication.
+    logger.exception("Publishing proposal %s crashed", proposal.pk)
+    return Exception(f"Unexpected {type(error).__name__}; the server's log has the details.")
 
 
 def _journal(proposal: Proposal, workspace: FolderWorkspace, lease: Lease) -> list[FileChange]:
@@ -110,6 +117,15 @@ def _roll_back(workspace: FolderWorkspace, writes: Sequence[FileChange], lease: 
             logger.warning("A publication is waiting for its workspace: %s", error)
             is_clean = False
     return is_clean
+
+
+@transaction.atomic
+def _postpone(proposal: Proposal, problem: Exception, lease: Lease, *, is_clean: bool) -> None:
+    """The decision stands, and the sweep tries it again."""
+    lease.renew()
+    Proposal.objects.filter(pk=proposal.pk).update(error=f"{problem} It will be tried again.")
+    if is_clean:  # The files may be edited meanwhile, so the next try plans anew.
+        proposal.pending_writes.all().delete()
 
 
 @transaction.atomic

@@ -1,17 +1,27 @@
 import errno
 import os
 
+from core.review.changes import FileChange
+from core.review.publisher import publish_decided
 
-def test_an_approval_that_finds_the_workspace_full_is_refused_and_can_be_repeated(
-    api, make_proposal, monkeypatch
+
+def test_an_approval_waits_for_room_in_the_workspace_and_leaves_no_file_meanwhile(
+    api, make_proposal, project, workspace, monkeypatch
 ):
     def fsync(descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        if os.fstat(descriptor).st_size > 100:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    reviewer = api("reviewer")
-    approval = f"/api/v1/projects/shop/proposals/{make_proposal().pk}/approve/"
+    proposal = make_proposal(FileChange("a.md", None, b"a"), FileChange("b.md", None, b"b" * 200))
     with monkeypatch.context() as disk:
         disk.setattr(os, "fsync", fsync)
-        assert reviewer.post(approval).status_code == 507
+        answer = api("reviewer").post(f"/api/v1/projects/shop/proposals/{proposal.pk}/approve/")
 
-    assert reviewer.post(approval).json()["status"] == "published"
+    assert (answer.status_code, list(workspace.iterdir())) == (202, [])
+    assert "No space left on device" in answer.json()["error"]
+
+    publish_decided(project)
+
+    proposal.refresh_from_db()
+    assert (proposal.status, proposal.error) == ("published", "")
+    assert sorted(path.name for path in workspace.iterdir()) == ["a.md", "b.md"]
