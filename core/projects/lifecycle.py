@@ -34,8 +34,8 @@ def add_project(
     _connect(project, folder, git_url, git_branch)
     try:
         with transaction.atomic():
-            _claim_folder(project)
             project.save()
+            _claim_folder(project)
             record(
                 by=by,
                 action="added a project",

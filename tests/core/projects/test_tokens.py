@@ -14,8 +14,8 @@ def browser(signed_in):
 @pytest.fixture
 def secret(browser):
     page = browser.post(TOKENS, {"name": "CI", "access": "reviewer"}, follow=True)
-    assert page.context["new_token"] in page.text
-    return page.context["new_token"]
+    assert page.context["secret"] in page.text
+    return page.context["secret"]
 
 
 def test_the_token_that_is_shown_works_at_its_level(secret):
@@ -36,7 +36,7 @@ def test_the_server_keeps_no_copy_while_handing_a_token_over(browser, project):
     browser.post(TOKENS, {"name": "CI", "access": "viewer"})
     stored = str([*project.tokens.values(), Session.objects.get().get_decoded()])
 
-    assert browser.get(TOKENS).context["new_token"] not in stored
+    assert browser.get(TOKENS).context["secret"] not in stored
 
 
 def test_the_list_says_whether_a_token_has_been_used(browser, secret):
