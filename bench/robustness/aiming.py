@@ -1,6 +1,7 @@
 """Schemathesis hooks that turn most generated addresses into those of things that exist."""
 
 import os
+import re
 
 import schemathesis
 
@@ -14,7 +15,8 @@ def before_call(context, case, kwargs) -> None:
     parameters["slug"] = os.environ["FUZZED_PROJECT"]
     for name in parameters.keys() - {"slug"}:
         value = parameters[name]
-        if isinstance(value, int) and abs(value) < 2**31:
-            parameters[name] = 1 + value % ROWS
+        # Other numbers are left: they are huge, or Schemathesis saw them in an answer.
+        if re.fullmatch(r"0|-[0-9]{1,9}", str(value)):
+            parameters[name] = 1 + int(value) % ROWS
         elif isinstance(value, str) and len(value) % 2:
             parameters[name] = next((NAMES[part] for part in NAMES if part in case.path), value)

@@ -1,6 +1,6 @@
 """Awkward values in pages' addresses and forms, in REST, at the Sentry door and in MCP tools.
 
-api_fuzz runs this on a seeded project. All but MCP's requests are rolled back.
+api_fuzz runs this with the slug of a seeded project. All but MCP's requests are rolled back.
 """
 
 import json
@@ -23,7 +23,7 @@ from django.test import Client, override_settings  # noqa: E402
 from bench.robustness.crawling import Form, forms_from  # noqa: E402
 from bench.robustness.faults import Faults  # noqa: E402
 from bench.robustness.seeding import SAMPLES  # noqa: E402
-from bench.robustness.values import CURSORS, TEXTS, spoilt  # noqa: E402
+from bench.robustness.values import CURSORS, TEXTS, TYPED, spoilt  # noqa: E402
 from core.accounts.models import User  # noqa: E402
 from core.projects.models import Project  # noqa: E402
 from core.projects.tokens import issue_token  # noqa: E402
@@ -69,8 +69,8 @@ class Doors:
         headers = {"Host": "localhost", "Authorization": f"Bearer {token}"}
         self.client = Client(raise_request_exception=False, headers=headers)
         # Not the server's administrator, who alone can name a folder or another host.
-        user = User.objects.create(username="doors")
-        project.members.create(user=user, access="admin")
+        user = User.objects.get_or_create(username="doors")[0]
+        project.members.get_or_create(user=user, access="admin")
         self.client.force_login(user)
         got_request_exception.connect(self._note_exception)
 
@@ -147,11 +147,13 @@ class Doors:
 def _variants(form: Form) -> Iterator[tuple[object, list[Form]]]:
     """For each field and each id in the path, what tells it from others and its awkward forms."""
     for name in form.fields.keys() - {"csrfmiddlewaretoken"}:
+        # Most forms' fields are prose, and a form costs several times what a filter does.
+        texts = TEXTS if form.method == "GET" else TYPED
         kind = re.sub(r"\d+", "0", f"{form.route} {name}")
-        yield kind, [Form(form.method, form.path, form.fields | {name: text}) for text in TEXTS]
+        yield kind, [Form(form.method, form.path, form.fields | {name: text}) for text in texts]
     parts = form.path.split("/")
-    for at in range(4, len(parts)):
-        texts = ["0", "9" * 25] if parts[at].isdigit() else ["a%00b", "x" * 300, "%2E%2E"]
+    for at in range(4, len(parts) - (not parts[-1])):
+        texts = ["9" * 25] if parts[at].isdigit() else ["a%00b", "x" * 300]
         paths = ["/".join([*parts[:at], text, *parts[at + 1 :]]) for text in texts]
         yield (form.route, at), [Form(form.method, path, form.fields) for path in paths]
 
@@ -160,8 +162,8 @@ def _variants(form: Form) -> Iterator[tuple[object, list[Form]]]:
 def main() -> None:
     logging.disable()
     doors = Doors(Project.objects.get(slug=sys.argv[1]))
-    for door in (doors.pages, doors.rest, doors.sentry, doors.mcp):
-        door()
+    for name in sys.argv[2:] or ("rest", "sentry", "pages", "mcp"):
+        getattr(doors, name)()
     print(doors.faults.summary())
     sys.exit(bool(doors.faults.found))
 

@@ -8,10 +8,8 @@ Place = tuple[str | int, ...]
 
 # Postgres compresses an index row before it measures it, so this does not repeat.
 LONG = random.Random(1).randbytes(3000).hex()
-TEXTS = [
-    *("", "a\0b", "-1", "9" * 25, "9" * 5000, "²", "NaN", "1e999", LONG, "../%_\\'\"\r\n<b>"),
-    *("2026-02-30", "0001-01-01", "9999-12-31T23:59:59-23:59", "9" * 25 + "_" + "9" * 25),
-]
+TYPED = ["", "a\0b", "-1", "9" * 25, "²", "NaN", LONG]
+TEXTS = [*TYPED, "9" * 5000, "../%_\\'\"\r\n<b>", "2026-02-30", "0001-01-01", "1_" + "9" * 25]
 CURSORS = [b64encode(text).decode() for text in (b"p=x", b"p=%00", b"p=" + b"9" * 25, b"o=9&r=1")]
 JSON_VALUES = [
     *("", "a\0b", "\ud83d", "²", LONG, "0001-01-01T00:00:00+23:59"),

@@ -50,3 +50,9 @@ def test_a_refusal_may_quote_half_a_surrogate_pair(api):
     response = api("contributor").post(f"{ROOT}events/", body, content_type="application/json")
 
     assert (response.status_code, [*response.json()]) == (400, ["type"])
+
+
+def test_options_is_refused_with_the_methods_to_use(api):
+    response = api("viewer").options(f"{ROOT}recall/")
+
+    assert (response.status_code, "POST" in response["Allow"]) == (405, True)
