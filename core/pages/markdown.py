@@ -53,7 +53,7 @@ _CLEANER = nh3.Cleaner(
         "td": {"align"},
         "th": {"align"},
     },
-    set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},
+    set_tag_attribute_values={"input": {"type": "checkbox", "disabled": "", "aria-label": "Done"}},
     url_schemes={"http", "https", "mailto"},
 )
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufeff]")
