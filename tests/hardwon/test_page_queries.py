@@ -1,0 +1,149 @@
+"""Crawls the demo: every page opens, on few queries, and on no more when there is more to show."""
+
+import re
+from collections import Counter
+from io import StringIO
+from itertools import count
+from pprint import pformat
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from core.accounts.models import User
+from core.invitations.inviting import invite
+from core.jobs.models import Job
+from core.projects.access import Actor
+from core.projects.models import Access, Project
+from core.projects.tokens import issue_token
+from core.review.kinds import PROPOSAL_KINDS
+from core.review.proposals import add_comment
+from core.search.indexing import sync_index
+from hardwon.onboarding.waiting import run_to_end
+from hardwon.recall.recalling import recall
+from knowledge.capture.submission import submit_transcript
+from learning.actions.recording import record_action
+from learning.errors.ingest import record_errors
+from learning.errors.reports import make_report
+from learning.retrospectives.triggers import hold_on_demand
+from llkb.loop.events import Event
+from llkb.server.events import record_events
+from llkb.server.pushing import push
+from llkb.sharing.snapshots import Snapshot
+from tests import crawling
+from tests.fixtures.llkb import component, lesson, store_of
+
+MAX_QUERIES = 40
+# One statement with other values, more often than this on a page, is a loop over rows.
+MAX_REPEATS = 5
+UNREACHABLE = {"setup/<str:key>/"}  # Gone once there is an administrator.
+NAMES = (f"part{chr(97 + number // 26)}{chr(97 + number % 26)}" for number in count())
+
+
+class Reader:
+    """Opens pages, and keeps the queries of each."""
+
+    def __init__(self, client):
+        self.client, self.queries, self.routes = client, {}, set()
+
+    def get(self, url):
+        with CaptureQueriesContext(connection) as captured:
+            answer = self.client.get(url, follow=True)
+        assert answer.status_code == 200, url
+        self.queries[url] = [query["sql"] for query in captured]
+        self.routes.add(crawling.route_of(url))
+        return answer.text
+
+    def post(self, url, **fields):
+        answer = self.client.post(url, fields, follow=True)
+        assert answer.status_code == 200, url
+        return answer.text
+
+    def links(self, url):
+        return crawling.links_in(self.get(url), base=url, attributes=["href", "hx-get"])
+
+
+def kind_of(url):
+    # Each kind of proposal has a page of its own.
+    return url if re.search(r"/proposals/\d+/$", url) else crawling.with_filters(url)
+
+
+def only_takes_post(client, route):
+    path = re.sub(r"<[^>]+>", "1", route.replace("<slug:slug>", "demo"))
+    return client.get(f"/{path}").status_code == 405
+
+
+def most_repeated(statements):
+    shapes = Counter(re.sub(r"'[^']*'|\b\d+\b", "?", sql) for sql in statements)
+    return max(shapes.items(), key=lambda shape: shape[1], default=("", 0))
+
+
+def add_a_row_everywhere(actor, administrator):
+    project, name = actor.project, next(NAMES)
+    error = f"ModuleNotFoundError: No module named '{name}'"
+    files = {
+        f"docs/solutions/{name}/{name}.md": f"---\ntags: [{name}]\n---\n# {name}\n\n`{error}`\n",
+        f".planning/knowledge/{name}.md": f"# {name}\n\n## Architecture\n\n- It has {name}\n",
+        f".planning/phases/{project.jobs.count()}-{name}/SUMMARY.md": f"# {name}\n",
+    }
+    for path, text in files.items():
+        (file := project.workspace.locate(path)).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    sync_index(project)
+    recall(project, text=error)
+    known = project.errors.values_list("message", flat=True).order_by().distinct()
+    for message in [f"KeyError: '{name}'", error] * 3 + [*known[:12]]:
+        record_errors(project, [make_report(message=message, role=name)])
+    record_action(project, role=name, content=f"To prevent repeat, added the module {name}.")
+    hold_on_demand(actor)
+    push(actor, Snapshot(store_of([lesson(name, confidence=0.1)], [component(name)])))
+    record_events(actor, [Event("pattern", context=name, selector_value=f"#{name}")])
+    run_to_end(submit_transcript(actor=actor, data=b"Is anything wrong?", name=name))
+    for proposal in project.proposals.all():
+        add_comment(proposal, actor=actor, text=name)
+    project.members.create(user=User.objects.create(username=name), access=Access.VIEWER)
+    issue_token(project=project, name=name, access=Access.VIEWER)
+    invite(actor=actor, sender=administrator, invitee=name, access=Access.VIEWER)
+    Project.objects.create(slug=name, name=name, folder=project.folder)
+
+
+@pytest.fixture
+def demo(db, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    call_command("demo", stdout=StringIO())
+    return Project.objects.get()
+
+
+def test_every_page_opens_on_a_bounded_number_of_queries(demo, admin_user, admin_client, do_chores):
+    member, stranger = Reader(admin_client), Reader(Client())
+    actor = Actor.for_user(admin_user, demo.slug)
+    crawling.propose_every_kind(member.post, member.get)
+    for job in demo.jobs.filter(status__in=Job.ACTIVE):
+        run_to_end(job)
+    do_chores()
+    assert {each.kind for each in demo.proposals.all()} == PROPOSAL_KINDS.keys()
+    add_a_row_everywhere(actor, admin_user)
+    for url in crawling.links_for_strangers(member.post, member.get):
+        stranger.get(url)
+
+    member.queries.clear()
+    pages = crawling.crawl(crawling.START, member.links, kind_of=kind_of)
+    before = {url: len(member.queries[url]) for url in pages}
+    for _ in range(2):
+        add_a_row_everywhere(actor, admin_user)
+    for url in pages:
+        member.get(url)
+
+    missed = set(crawling.page_routes()) - member.routes - stranger.routes - UNREACHABLE
+    queries = member.queries | stranger.queries
+    counts = {url: len(statements) for url, statements in queries.items()}
+    repeats = {url: most_repeated(statements) for url, statements in queries.items()}
+    faults = {
+        "not reached": [route for route in missed if not only_takes_post(admin_client, route)],
+        "too many": [each for each in counts.items() if each[1] > MAX_QUERIES],
+        "in a loop": [each for each in repeats.items() if each[1][1] > MAX_REPEATS],
+        "growing": [(url, old, counts[url]) for url, old in before.items() if counts[url] > old],
+    }
+    assert not any(faults.values()), pformat(faults)
