@@ -8,6 +8,7 @@ from rest_framework.serializers import Serializer
 
 from core.api.views import validated
 from core.jobs.kinds import JobKind, Result, StepFailed, StepKind
+from core.jobs.lifecycle import retry_job
 from core.jobs.models import Job, Step
 from core.projects.access import Actor
 from core.projects.models import Access
@@ -88,8 +89,8 @@ def push_test_lessons(step: Step) -> Result:
 
 def consolidate_first_phase(step: Step) -> Result:
     actor = _actor(step)
-    begun = actor.project.jobs.filter(kind=CONSOLIDATION).exclude(status=Job.Status.FAILED).first()
-    _approve(_proposal_of(begun or start_consolidation(actor, phase="1")), actor)
+    begun = actor.project.jobs.filter(kind=CONSOLIDATION, started_by=actor.name).first()
+    _approve(_proposal_of(begun or start_consolidation(actor, phase="1"), actor), actor)
     return Result("Phase 1 is in the knowledge files, and phase 2 is left for you")
 
 
@@ -98,7 +99,7 @@ def capture_conversations(step: Step) -> Result:
     for name in [*APPROVED, *LEFT_PENDING]:
         data = example(f"transcripts/{name}").read_bytes()
         job = submit_transcript(actor=actor, data=data, name=name, conversation_id=name)
-        proposal = _proposal_of(job)
+        proposal = _proposal_of(job, actor)
         if name in APPROVED:
             _approve(proposal, actor)
     return Result(f"{len(APPROVED)} approved, and {len(LEFT_PENDING)} left for you")
@@ -133,7 +134,9 @@ def _fields(serializer: type[Serializer[Any]], body: Json) -> Json:
     return {name: value for name, value in validated(serializer, body).items() if value}
 
 
-def _proposal_of(job: Job) -> Proposal:
+def _proposal_of(job: Job, actor: Actor) -> Proposal:
+    if job.status == Job.Status.FAILED:  # In an earlier attempt.
+        job = retry_job(job, actor=actor)
     if run_to_end(job).status != Job.Status.PROPOSED:
         raise StepFailed(f"{job.title}: {job.reason}")
     return job.proposal
