@@ -75,8 +75,11 @@ class Service:
         assert self.process
         return family(psutil.Process(self.process.pid))
 
+    def ensure_running(self) -> None:
+        if not self.process or self.process.poll() is not None:
+            raise RuntimeError(f"{self.command} has ended:\n{self.log.read_text()[-5000:]}")
+
     def is_healthy(self) -> bool:
-        assert self.process
-        assert self.process.poll() is None, f"{self.command} ended:\n{self.log.read_text()}"
+        self.ensure_running()
         check = subprocess.run(self.health_check, capture_output=True, **self.options)
         return check.returncode == 0

@@ -59,7 +59,11 @@ class Host(Server):
             service.start()
 
     def wait_for_web(self) -> None:
-        wait_until(lambda: is_answering("127.0.0.1", self.port, patience=5), timeout=120)
+        def is_up() -> bool:
+            self.services["web"].ensure_running()
+            return is_answering("127.0.0.1", self.port, patience=5)
+
+        wait_until(is_up, timeout=120)
 
 
 class Team:
