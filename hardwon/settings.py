@@ -236,7 +236,8 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Send a project's token as `Authorization: Bearer TOKEN`.",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": [],  # Enums stay inline, where their names cannot collide.
+    # Without the default hook, enums stay inline, where their names cannot collide.
+    "POSTPROCESSING_HOOKS": ["core.api.schema.allow_overlap"],
     "SCHEMA_PATH_PREFIX": r"/api/v1/projects/\{slug\}",
     "SERVE_AUTHENTICATION": [],
     "SERVE_INCLUDE_SCHEMA": False,

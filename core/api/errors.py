@@ -16,6 +16,6 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
             return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
         case TooLarge() | RequestDataTooBig():
             return Response({"detail": str(error)}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
-        case ValidationError():
+        case ValidationError() | exceptions.ValidationError(detail=list()):
             error = exceptions.ValidationError(serializers.as_serializer_error(error))
     return views.exception_handler(error, context)

@@ -1,4 +1,4 @@
-"""Adds to the OpenAPI document the refusals that routes share."""
+"""Completes the OpenAPI document, above all with the refusals that routes share."""
 
 from typing import Any
 
@@ -57,3 +57,11 @@ class AutoSchema(openapi.AutoSchema):
         component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, object=name)
         self.registry.register_on_missing(component)
         return component.ref
+
+
+def allow_overlap(result: dict[str, Any], **context: Any) -> dict[str, Any]:
+    """A proposal of any kind also fits the plain proposal's schema, which `oneOf` forbids."""
+    for schema in result["components"]["schemas"].values():
+        if "oneOf" in schema and "discriminator" not in schema:
+            schema["anyOf"] = schema.pop("oneOf")
+    return result

@@ -36,9 +36,17 @@ def test_too_long_a_list_gets_one_complaint_and_not_one_for_each_item(api):
     assert response.json() == {"files": ["Ensure this field has no more than 50 elements."]}
 
 
-def test_the_openapi_document_describes_each_refusal_of_a_route():
-    paths = SchemaGenerator().get_schema(public=True)["paths"]
-    responses = paths["/api/v1/projects/{slug}/actions/"]["post"]["responses"]
+@pytest.fixture(scope="module")
+def document():
+    return SchemaGenerator().get_schema(public=True)
+
+
+def test_the_openapi_document_lets_a_proposal_fit_several_kinds(document):
+    assert [*document["components"]["schemas"]["AnyProposal"]] == ["anyOf"]
+
+
+def test_the_openapi_document_describes_each_refusal_of_a_route(document):
+    responses = document["paths"]["/api/v1/projects/{slug}/actions/"]["post"]["responses"]
 
     assert [*responses] == ["201", "400", "401", "403", "404", "409", "413", "415", "429"]
     assert all("application/json" in each["content"] for each in responses.values())
@@ -56,3 +64,9 @@ def test_options_is_refused_with_the_methods_to_use(api):
     response = api("viewer").options(f"{ROOT}recall/")
 
     assert (response.status_code, "POST" in response["Allow"]) == (405, True)
+
+
+def test_a_refusal_of_the_whole_body_is_an_object_too(api):
+    response = api("contributor").post(f"{ROOT}errors/", "null", content_type="application/json")
+
+    assert (response.status_code, [*response.json()]) == (400, ["non_field_errors"])
