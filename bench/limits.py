@@ -24,6 +24,11 @@ from core.limits import MB
 from tests.fixtures.server import ServedProject, running_server
 
 QUICK_SECONDS = 5
+REINDEX = """
+from core.projects.models import Project
+from core.search.indexing import queue_indexing
+queue_indexing(Project.objects.get())
+"""
 
 
 class Trial:
@@ -74,6 +79,12 @@ def peak_mb(process: psutil.Process) -> int:
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1024
 
 
+def add_files(project: ServedProject) -> None:
+    for path, text in workspace_files().items():
+        (project.workspace / path).write_text(text)
+    project.server.manage("shell", "--verbosity=0", "-c", REINDEX)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--cap-mb", type=int, default=2048)
@@ -84,8 +95,7 @@ def main() -> None:
         seed(project := server.add_project())
         for process in (capped := server.processes()):
             process.rlimit(psutil.RLIMIT_DATA, (options.cap_mb * MB,) * 2)
-        for path, text in workspace_files().items():
-            (project.workspace / path).write_text(text)
+        add_files(project)
         trial = Trial(project)
         results = [trial.passes(case) for case in cases() if re.search(options.only, case.name)]
         died = [process for process in capped if not process.is_running()]

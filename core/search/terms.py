@@ -24,6 +24,7 @@ STOP_WORDS = frozenset(
 )
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese put no space between words.
+_PIECE = re.compile(r".{1,500}\S{0,200}", re.DOTALL)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _RUN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -50,7 +51,9 @@ def forms_of(word: str) -> tuple[str, ...]:
 
 
 def words_in(text: str) -> list[str]:
-    return WORD.findall(unicodedata.normalize("NFC", text))
+    # In pieces, as composing a run of accents takes the square of its length.
+    pieces = (unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
+    return WORD.findall("".join(pieces))
 
 
 def count_forms(text: str) -> Counter[str]:

@@ -1,6 +1,7 @@
 """Sentry's framing: a line of headers, then items, each a line of headers and a payload."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
@@ -30,8 +31,11 @@ def read_envelope(body: bytes) -> Envelope:
     _check_size(body)
     stream, payloads = BytesIO(body), []
     headers = _json_object(stream.readline(), "The envelope's first line")
-    for number, line in enumerate(stream, start=1):
-        if number > 2 * MAX_ITEMS:  # An item with a length leaves its line end behind.
+    lines: Counter[bool] = Counter()
+    for line in stream:
+        # Counted apart: an item with a length leaves its line end behind.
+        lines[line.isspace()] += 1
+        if max(lines.values()) > MAX_ITEMS:
             raise TooLarge(f"An envelope holds at most {MAX_ITEMS:,} items.")
         if line.isspace():
             continue

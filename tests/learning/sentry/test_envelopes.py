@@ -52,3 +52,8 @@ def test_a_broken_envelope_is_refused_with_the_cause(body, cause):
 def test_too_many_items_are_refused(item, count):
     with pytest.raises(TooLarge):
         read_envelope(b"{}\n" + item * count)
+
+
+def test_items_with_no_length_have_the_same_limit():
+    with pytest.raises(TooLarge, match="10,000 items"):
+        read_envelope(b"{}\n" + b'{"type":"log"}\n{}\n' * 10_001)
