@@ -37,6 +37,7 @@ class Hang(BaseException):
 
 
 def seconds_for(reader, data: bytes, case: object) -> float:
+    gc.disable()  # A full collection would be charged to whichever input set it off.
     started = time.process_time()
     signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
     try:
@@ -47,7 +48,9 @@ def seconds_for(reader, data: bytes, case: object) -> float:
         faults.add_exception(error, (str(reader), case))
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    return time.process_time() - started
+    seconds = time.process_time() - started
+    gc.enable()
+    return seconds
 
 
 def check_growth(reader, token: str, build) -> None:
