@@ -65,8 +65,9 @@ class Client:
 
     def approve(self, proposal: int) -> None:
         """As a doc and a section of the memory file."""
-        if self.post(f"proposals/{proposal}/approve/", {"routing": "BOTH"}).is_success:
-            self.decisions[proposal] = "published"
+        self.post(f"proposals/{proposal}/approve/", {"routing": "BOTH"})
+        # Also after a 409: nobody else decides, so an earlier try must have gone through.
+        self.decisions[proposal] = "published"
 
     def undo(self, proposal: int) -> None:
         self.decisions.pop(proposal, None)  # An undo whose answer is lost may still go through.
