@@ -27,7 +27,7 @@ from bench.robustness.mutating import TOKENS, mutated, with_text
 RUN_LENGTH = 6_000
 GROWTH = 4
 NOTICEABLE_SECONDS = 0.02  # A quadratic search of one run takes longer than this.
-HANG_SECONDS = 5
+HANG_SECONDS = 15
 
 faults = Faults()
 

@@ -19,7 +19,7 @@ _COMMIT = re.compile(
     rf"|(?:[,;]? (?:in|by|via|at|see))?(?:[,;]? ?commits?:?)? ?(?<![\w#/.-]){_HASH}(?![/-])"
 )
 _PREAMBLE = re.compile(r"^(user reported|confirmed)\b ?[:—-] ?", re.I)
-_CODE_LINE = re.compile(r"^ {2,}(?:.*[;{}(\[]|[\])}]+,?|.*(?:=>|\.\.\.|\),).*)$")
+_CODE_LINE = re.compile(r"^ {2,}+(?:.*[;{}(\[]|[\])}]+,?|.*(?:=>|\.\.\.|\),).*)$")
 _LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d{1,3}[.)]) +")
 
 
