@@ -65,6 +65,9 @@ def _read_wrapped_json(text: str) -> Conversation | None:
 
 
 def _read_json(text: str) -> Conversation | None:
+    # With one line, there is nothing else to try.
+    if _JSON_OPENING.match(text) and text.find("\n", 0, -1) < 0:
+        _check_size(text)
     document = parse_json(text)
     if isinstance(document, dict | list):
         records = as_records(document if isinstance(document, list) else [document])
@@ -78,6 +81,11 @@ def _read_json(text: str) -> Conversation | None:
     if _JSON_OPENING.match(text) and '"role"' in text:
         return _read_cut_off_document(text)
     return None
+
+
+def _check_size(document: str) -> None:
+    if is_crowded(document):
+        raise UnreadableTranscript(f"The file {TOO_MANY_VALUES}. Send its last part.")
 
 
 def _is_conversation(sample: list[Record]) -> bool:
@@ -95,8 +103,7 @@ def _read_records(
 
 
 def _read_cut_off_document(text: str) -> Conversation | None:
-    if is_crowded(text):
-        raise UnreadableTranscript(f"The file {TOO_MANY_VALUES}. Send its last part.")
+    _check_size(text)
     try:
         document = from_json(text, allow_partial=True)
     except ValueError as error:
