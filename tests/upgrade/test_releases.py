@@ -1,0 +1,51 @@
+"""Each release's database and backup, as `record.py` kept them, must work in this one."""
+
+import json
+import lzma
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.conf import global_settings
+from django.core.management import call_command
+
+from core.projects.models import Project
+from tests.upgrade.figures import figures
+from tests.upgrade.record import environment
+
+HERE = Path(__file__).parent
+RELEASES = sorted(file.parent.name for file in HERE.glob("*/figures.json"))
+
+
+def assert_as_recorded(found, release):
+    recorded = json.loads((HERE / release / "figures.json").read_text())
+    found["rows"] = {label: found["rows"].get(label) for label in recorded["rows"]}
+    assert found == recorded
+
+
+def test_a_release_is_recorded():
+    assert RELEASES
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_its_database_is_upgraded_in_place(release, tmp_path):
+    database = lzma.decompress((HERE / release / "hardwon.db.xz").read_bytes())
+    (tmp_path / "hardwon.db").write_bytes(database)
+
+    command = [sys.executable, "-m", "tests.upgrade.figures"]
+    printed = subprocess.check_output(command, cwd=HERE.parents[1], env=environment(tmp_path))
+
+    assert_as_recorded(json.loads(printed), release)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_its_backup_is_restored(release, transactional_db, settings, tmp_path):
+    settings.DATA_DIR, settings.PASSWORD_HASHERS = tmp_path, global_settings.PASSWORD_HASHERS
+
+    call_command("restore", str(HERE / release / "hardwon.backup"))
+
+    found = figures()
+    found["rows"]["audit.entry"] -= 1  # Of the restore itself.
+    assert_as_recorded(found, release)
+    assert Project.objects.get().workspace.exists("MEMORY.md")
