@@ -57,12 +57,12 @@ def _prepare_tables(manifest: Manifest) -> dict[str, Table]:
     columns = {label: table.columns for label, table in tables.items()}
     if any(columns.get(label) != table.columns for label, table in manifest.tables.items()):
         raise BackupError("The tables in this backup are not those that its migrations make.")
-    order = executor.migration_plan(loader.graph.leaf_nodes(), clean_start=True)
-    surplus = [step for step, _ in order if (step.app_label, step.name) in applied - wanted]
-    if surplus:
-        executor.migrate(None, plan=[(step, True) for step in reversed(surplus)])
-    if missing := wanted - applied:
-        MigrationExecutor(connection).migrate(sorted(missing))
+    plan = executor.migration_plan(loader.graph.leaf_nodes(), clean_start=True)
+    steps = {(step.app_label, step.name): step for step, _ in plan}
+    undo = [(steps[key], True) for key in reversed(steps) if key in applied - wanted]
+    do = [(steps[key], False) for key in steps if key in wanted - applied]
+    for one_way in filter(None, (undo, do)):
+        MigrationExecutor(connection).migrate(None, plan=one_way)
     return tables
 
 

@@ -49,3 +49,15 @@ def test_its_backup_is_restored(release, transactional_db, settings, tmp_path):
     found["rows"]["audit.entry"] -= 1  # Of the restore itself.
     assert_as_recorded(found, release)
     assert Project.objects.get().workspace.exists("MEMORY.md")
+
+
+def test_a_backup_is_restored_from_stdin_where_hardwon_has_never_run(tmp_path):
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "hardwon", "manage", "restore", "-"],
+        input=(HERE / RELEASES[0] / "hardwon.backup").read_bytes(),
+        cwd=HERE.parents[1],
+        env=environment(tmp_path),
+    )
+
+    assert printed.startswith(b"Restored ")
+    assert (tmp_path / "scratch/demo/MEMORY.md").exists()
