@@ -104,7 +104,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "core.api.middleware.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -233,7 +233,12 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Hardwon",
-    "DESCRIPTION": "Send a project's token as `Authorization: Bearer TOKEN`.",
+    "DESCRIPTION": (
+        "Make a token under a project's **Settings, Tokens**, and send it as "
+        "`Authorization: Bearer TOKEN`. Every path ends with a slash. To page through a list, "
+        "follow `next` until it is null. After a lost connection, 429, 503 or 507, wait for "
+        "`Retry-After` and send the request again: an `event_id` counts once."
+    ),
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
     # Without the default hook, enums stay inline, where their names cannot collide.

@@ -18,7 +18,8 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": "No such route. /api/v1/docs/ lists them."}, status=404)
+        detail = "No such route. Each ends with a slash, and /api/v1/docs/ lists them."
+        return JsonResponse({"detail": detail}, status=404)
     return page_not_found(request, exception)
 
 

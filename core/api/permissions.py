@@ -18,6 +18,7 @@ class HasAccess(BasePermission):
         if not isinstance(request.auth, Token):
             return False
         if request.auth.project.slug != view.kwargs["slug"]:
-            raise Http404("No such project.")
-        Actor.for_token(request.auth).require(view.access)  # type: ignore[attr-defined]
+            raise Http404(f"No such project. This token is for {request.auth.project.slug}.")
+        needed = view.access_for(request.method)  # type: ignore[attr-defined]
+        Actor.for_token(request.auth).require(needed)
         return True

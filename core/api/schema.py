@@ -4,12 +4,17 @@ from typing import Any
 
 from drf_spectacular import openapi
 from drf_spectacular.plumbing import ResolvedComponent
-from drf_spectacular.utils import OpenApiResponse
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse
 
+from core.api.views import ProjectAPIView
 from core.bodies import path_limit
 from core.limits import MB
+from core.projects.models import Access
 
 TOO_FAST = OpenApiResponse(description="Over the token's rate. See `Retry-After`.")
+
+WORTH_RETRYING = {"429", "503", "507"}
+RETRY_AFTER = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
 
 REFUSAL = {
     "type": "object",
@@ -25,14 +30,27 @@ BAD_INPUT = {
 }
 
 
+def example(name: str, body: Any) -> OpenApiExample:
+    """A request that the documentation page offers to send. Each fits the demo."""
+    return OpenApiExample(name, body, request_only=True)
+
+
 class AutoSchema(openapi.AutoSchema):
+    view: ProjectAPIView
+
+    def get_description(self) -> str:
+        level = self.view.access_for(self.method)
+        return f"{super().get_description()}\n\nNeeds `{level}` access."
+
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if (operation := super().get_operation(*args, **kwargs)) is None:
             return None
         shared = {code: {"description": why} for code, why in self._refusals(operation).items()}
         responses = operation["responses"] = dict(sorted((shared | operation["responses"]).items()))
         for code, response in responses.items():
-            if code.startswith("4"):
+            if code in WORTH_RETRYING:
+                response["headers"] = {"Retry-After": RETRY_AFTER}
+            if code >= "400":
                 response.setdefault("content", {"application/json": {"schema": self._body(code)}})
         return operation
 
@@ -41,8 +59,11 @@ class AutoSchema(openapi.AutoSchema):
             "401": "The token is missing, unknown or revoked.",
             "404": "There is no such thing in the token's project.",
             "409": "The state of the project or its workspace does not allow this.",
+            "503": "The database cannot be reached.",
         }
-        if self.method != "GET" or getattr(self.view, "access", "viewer") != "viewer":
+        if self.method != "GET":
+            refusals["507"] = "The server's disk is full."
+        if self.view.access_for(self.method) != Access.VIEWER:
             refusals["403"] = "The token's level is too low."
         if self.method != "GET" or any(each["in"] == "query" for each in operation["parameters"]):
             refusals["400"] = "Bad input."

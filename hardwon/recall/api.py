@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.fields import BoundedListField
+from core.api.schema import example
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from hardwon.recall.findings import Finding
@@ -74,7 +75,12 @@ class PackSerializer(serializers.Serializer[Pack]):
 class RecallView(ProjectAPIView):
     access = Access.VIEWER
 
-    @extend_schema(operation_id="recall", request=RecallRequestSerializer, responses=PackSerializer)
+    @extend_schema(
+        operation_id="recall",
+        request=RecallRequestSerializer,
+        responses=PackSerializer,
+        examples=[example("An error", {"text": "FATAL: sorry, too many clients already"})],
+    )
     def post(self, request: Request, slug: str) -> Response:
         """What the team knows about a prompt, an error or some files, as a short cited pack."""
         pack = recall(self.actor.project, **validated(RecallRequestSerializer, request.data))

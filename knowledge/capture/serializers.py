@@ -99,7 +99,12 @@ class CaptureSerializer(serializers.ModelSerializer[Capture]):
 
 class CaptureApprovalSerializer(ApprovalSerializer):
     routing = serializers.ChoiceField(ROUTES, required=False, allow_blank=True, allow_null=True)
-    category = serializers.CharField(required=False, allow_blank=True, allow_null=True)
+    category = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        allow_null=True,
+        help_text="One of the proposal's `categories`. Needed, with `slug`, if it has none yet.",
+    )
     slug = serializers.CharField(required=False, allow_blank=True, allow_null=True)
     keep_pointer = serializers.BooleanField(
         default=False, help_text="With `DOC_ONLY`, still add a suggested bullet to the memory file."

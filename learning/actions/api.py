@@ -5,7 +5,7 @@ from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.schema import TOO_FAST
+from core.api.schema import TOO_FAST, example
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from learning.actions.advice import advise
@@ -23,7 +23,16 @@ from learning.solutions.answers import add_docs
 class ActionsView(ProjectAPIView):
     access = Access.CONTRIBUTOR
 
-    @extend_schema(request=ActionSerializer, responses={201: RewardSerializer, 429: TOO_FAST})
+    @extend_schema(
+        request=ActionSerializer,
+        responses={201: RewardSerializer, 429: TOO_FAST},
+        examples=[
+            example(
+                "A lesson applied",
+                {"role": "Developer", "content": "Added icalendar to requirements.txt"},
+            )
+        ],
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Post what a role did. It earns a bonus for each lesson that it applied."""
         actor = self.actor
@@ -41,7 +50,11 @@ class ActionsView(ProjectAPIView):
 class AdviceView(ProjectAPIView):
     access = Access.VIEWER
 
-    @extend_schema(request=PlanSerializer, responses=AdviceListSerializer)
+    @extend_schema(
+        request=PlanSerializer,
+        responses=AdviceListSerializer,
+        examples=[example("A plan", {"context": "about to release to production"})],
+    )
     def post(self, request: Request, slug: str) -> Response:
         """The lessons that bear on what is about to be done, best first. Nothing is stored."""
         plan = validated(PlanSerializer, request.data)

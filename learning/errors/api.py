@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from core.api.schema import TOO_FAST
+from core.api.schema import TOO_FAST, example
 from core.api.views import ProjectAPIView
 from core.bodies import accepts_body
 from core.errors import TooLarge
@@ -40,9 +40,22 @@ class ErrorsView(ProjectAPIView):
             413: OpenApiResponse(description="Over 1,000 events or 20 MB."),
             429: TOO_FAST,
         },
+        examples=[
+            example("One error", {"message": "KeyError: 'guest_phone'", "role": "Developer"}),
+            example(
+                "A batch that is safe to resend",
+                [
+                    {"message": "No module named 'icalendar'", "event_id": "build-41-1"},
+                    {"message": "KeyError: 'guest_phone'", "event_id": "build-41-2"},
+                ],
+            ),
+        ],
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Post an error, or an array of them. The answer comes after the commit."""
+        """Post an error, or an array of them. The answer comes after the commit.
+
+        The fix is in `learning`: its `prevention`, and `docs` if any quote the error.
+        """
         actor, is_batch = self.actor, isinstance(request.data, list)
         count = len(request.data) if is_batch else 1
         if count > MAX_BATCH_EVENTS:

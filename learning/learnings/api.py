@@ -79,6 +79,7 @@ class OneLearningView(ProjectAPIView):
 
 class LearningView(OneLearningView):
     access = Access.VIEWER
+    write_access = Access.REVIEWER
 
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """A learning that was merged answers with the one that it became."""
@@ -87,8 +88,7 @@ class LearningView(OneLearningView):
 
     @extend_schema(request=LearningEditSerializer)
     def patch(self, request: Request, slug: str, pk: int) -> Response:
-        """Edit it, as a reviewer. No engine rewrites it afterwards."""
-        self.actor.require(Access.REVIEWER)
+        """Edit it. No engine rewrites it afterwards."""
         learning, sent = self.find(pk), validated(LearningEditSerializer, request.data)
         edit_learning(learning, actor=self.actor, **sent)
         return self.show(learning)

@@ -45,6 +45,7 @@ class OldestFirst(NewestFirst):
 
 class MemoryView(ProjectAPIView):
     access = Access.VIEWER
+    write_access = Access.REVIEWER
     pagination_class = OldestFirst
 
     @extend_schema(responses=EntitySerializer(many=True))
@@ -55,8 +56,7 @@ class MemoryView(ProjectAPIView):
 
     @extend_schema(request=GraphSerializer, responses=ImportedSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        """Import the entities of type `Learning`: all of them, or none. Needs reviewer access."""
-        self.actor.require(Access.REVIEWER)
+        """Import the entities of type `Learning`: all of them, or none."""
         graph = validated(GraphSerializer, request.data)
         try:
             with timezone.override(self.actor.project.zone):

@@ -38,6 +38,7 @@ class EventsView(ProjectAPIView):
 
 class RetrospectivesView(ProjectAPIView):
     access = Access.VIEWER
+    write_access = Access.CONTRIBUTOR
     serializer_class = RetrospectiveSerializer
 
     @extend_schema(
@@ -58,7 +59,7 @@ class RetrospectivesView(ProjectAPIView):
         responses={201: RetrospectiveSerializer, 409: OpenApiResponse(description=NOTHING_NEW)},
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Hold a retrospective now. Needs contributor access."""
+        """Hold a retrospective now."""
         if not (retrospective := hold_on_demand(self.actor)):
             raise Conflict(NOTHING_NEW)
         return Response(RetrospectiveSerializer(retrospective).data, status.HTTP_201_CREATED)
@@ -69,6 +70,7 @@ class RetrospectiveView(ProjectAPIView):
     serializer_class = RetrospectiveSerializer
 
     def get(self, request: Request, slug: str, pk: int) -> Response:
+        """A retrospective with its insights."""
         retrospective = get_object_or_404(self.actor.project.retrospectives, pk=pk)
         return Response(RetrospectiveSerializer(retrospective).data)
 

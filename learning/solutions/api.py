@@ -31,6 +31,7 @@ class LinkDecisionSerializer(serializers.Serializer[Any]):
 
 class DocLinksView(ProjectAPIView):
     access = Access.VIEWER
+    write_access = Access.REVIEWER
 
     @extend_schema(responses=DocLinksSerializer)
     def get(self, request: Request, slug: str, pk: int) -> Response:
@@ -40,8 +41,7 @@ class DocLinksView(ProjectAPIView):
 
     @extend_schema(request=LinkDecisionSerializer, responses=DocLinksSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Add, confirm or remove a link, as a reviewer."""
-        self.actor.require(Access.REVIEWER)
+        """Add, confirm or remove a link."""
         learning = get_object_or_404(self.actor.project.learnings, pk=pk)
         decide_link(learning, actor=self.actor, **validated(LinkDecisionSerializer, request.data))
         return self.show(learning)

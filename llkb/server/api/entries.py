@@ -104,5 +104,6 @@ class ArchiveView(StoreAPIView):
 
     @extend_schema(request=None, responses=StoreEntrySerializer)
     def post(self, request: Request, slug: str, id: str) -> Response:
+        """Archiving keeps an entry out of exports; restoring brings it back."""
         entry = set_archived(self.actor, self.kind, id, self.archived)
         return Response(StoreEntrySerializer(entry).data)

@@ -26,6 +26,8 @@ from llkb.upkeep.health import health_of
 
 
 class StoreView(StoreAPIView):
+    write_access = Access.CONTRIBUTOR
+
     @extend_schema(parameters=[WholeSerializer], responses=dict)
     def get(self, request: Request, slug: str) -> Response:
         """What the store's files hold: `config`, `lessons`, `components` and `analytics`."""
@@ -38,8 +40,7 @@ class StoreView(StoreAPIView):
         responses={200: dict, 413: OpenApiResponse(description="Over 50 MB.")},
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Merge a store into the shared one. Needs a contributor."""
-        self.actor.require(Access.CONTRIBUTOR)
+        """Merge a store into the shared one."""
         sent = Snapshot.from_json(validated(PushSerializer, request.data))
         return Response(push(self.actor, sent))
 
@@ -64,6 +65,7 @@ class ExportView(StoreAPIView):
 class HealthView(StoreAPIView):
     @extend_schema(responses=dict)
     def get(self, request: Request, slug: str) -> Response:
+        """Low-confidence, declining and unused entries, with recommendations."""
         return Response(health_of(self.enabled_store(), now=timezone.now()).as_json())
 
 

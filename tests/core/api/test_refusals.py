@@ -48,7 +48,8 @@ def test_the_openapi_document_lets_a_proposal_fit_several_kinds(document):
 def test_the_openapi_document_describes_each_refusal_of_a_route(document):
     responses = document["paths"]["/api/v1/projects/{slug}/actions/"]["post"]["responses"]
 
-    assert [*responses] == ["201", "400", "401", "403", "404", "409", "413", "415", "429"]
+    assert [*map(int, responses)] == [201, 400, 401, 403, 404, 409, 413, 415, 429, 503, 507]
+    assert "Retry-After" in responses["429"]["headers"]
     assert all("application/json" in each["content"] for each in responses.values())
 
 
@@ -70,3 +71,49 @@ def test_a_refusal_of_the_whole_body_is_an_object_too(api):
     response = api("contributor").post(f"{ROOT}errors/", "null", content_type="application/json")
 
     assert (response.status_code, [*response.json()]) == (400, ["non_field_errors"])
+
+
+def test_a_post_with_no_final_slash_is_refused_and_not_redirected(api):
+    response = api("contributor").post(f"{ROOT}errors", {"message": "It broke"})
+
+    assert (response.status_code, "ends with a slash" in response.json()["detail"]) == (404, True)
+
+
+def test_a_read_with_no_final_slash_is_redirected(api):
+    assert api("viewer").get(f"{ROOT}learnings")["Location"] == f"{ROOT}learnings/"
+
+
+def test_a_request_with_no_token_is_told_how_to_send_one(client, db):
+    response = client.get(ROOT)
+
+    assert (response.status_code, response["WWW-Authenticate"]) == (401, "Bearer")
+    assert "Authorization: Bearer" in response.json()["detail"]
+
+
+def test_a_wrong_content_type_is_told_the_right_one(api):
+    response = api("viewer").post(f"{ROOT}recall/", "{}", content_type="text/plain")
+
+    assert (response.status_code, "to application/json" in response.json()["detail"]) == (415, True)
+
+
+def test_a_wrong_project_is_told_the_tokens_own(api):
+    assert "is for shop" in api("viewer").get("/api/v1/projects/shpo/").json()["detail"]
+
+
+@pytest.mark.parametrize(("method", "level"), [("get", "viewer"), ("patch", "reviewer")])
+def test_the_openapi_document_gives_each_methods_level(document, method, level):
+    operation = document["paths"]["/api/v1/projects/{slug}/learnings/{id}/"][method]
+
+    assert operation["description"].endswith(f"Needs `{level}` access.")
+
+
+def test_the_openapi_documents_examples_are_accepted(api, document):
+    statuses = {
+        name: api("contributor").post(path.format(slug="shop"), example["value"]).status_code
+        for path, methods in document["paths"].items()
+        if (body := methods.get("post", {}).get("requestBody"))
+        for name, example in body["content"].get("application/json", {}).get("examples", {}).items()
+    }
+
+    assert set(statuses.values()) <= {200, 201, 202}, statuses
+    assert "OneError" in statuses
