@@ -1,0 +1,116 @@
+"""Runs the docs' shell blocks as a reader would: with bash, `hardwon` and curl, on the demo."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hardwon.cli.claude_code import _name_pattern
+from tests.docs.manual import PAGES, ROOT, blocks, commands
+from tests.fixtures.server import SOLVED, TRANSCRIPTS
+
+# Any command that starts with none of these is run.
+NOT_RUN = {
+    r"docker |\(umask 077": "needs Docker; tests/e2e runs the Compose file's commands",
+    r"(\w+=\S+ )*make (run|test|lint|bench) *(#|$|[A-Z])": "starts a server, or these tests",
+    r"python -m bench": "takes minutes",
+    r".*\bnpx ": "downloads from npm",
+    r"jq ": "needs jq",
+    r"hardwon manage addproject": "needs the reader's own folder or git remote",
+    r"hardwon manage restore|export DATABASE_URL": "needs another, empty database",
+    r"hardwon manage deleteproject": "asks a question, and would delete the demo",
+    r"hardwon llkb update-test": "needs the reader's own test generator",
+}
+EXAMPLE_ADDRESS = re.compile(r"https://hardwon\.example\.com|http://127\.0\.0\.1:8000")
+EXAMPLE_PROJECT = re.compile(r"(?<=[ /])shop(?=[ /]|$)")
+ANY_ADDRESS = re.compile(r"://|\w@[\w.-]+:|localhost|\.(com|org|net|io)\b|\d+(\.\d+){3}")
+
+FAILURE = "KeyError: 'guest_phone'"
+PASSED = {"status": "expected", "results": [{"status": "passed"}]}
+SPEC = {"title": "JRN-0001 reserves a room", "file": "reserve.spec.ts", "tests": [PASSED]}
+# What the examples take a reader to have, besides the demo's workspace.
+READERS_FILES = {
+    ".curlrc": "fail-with-body\nsilent\nshow-error\n",
+    "Makefile": f'test:\n\t@echo "{FAILURE}"; false\n',
+    "artk-e2e/tests/reserve.spec.ts": "// @journey JRN-0001\n",
+    "autogen.config.yml": "llkb:\n  level: enhance\n",
+    "chat.md": (TRANSCRIPTS / "go-concurrent-map-writes.md").read_text(),
+    "draft.json": json.dumps(json.loads(blocks(ROOT / "docs/capture.md", "json")[0])["draft"]),
+    "run.json": json.dumps({"suites": [{"title": "reserve.spec.ts", "specs": [SPEC]}]}),
+}
+
+
+def runnable(page):
+    found = [each for each in commands(page) if not any(re.match(p, each) for p in NOT_RUN)]
+    if page.name == "rest.md":
+        found.append(shlex.join(["python", "-c", "\n".join(blocks(page, "python"))]))
+    return found
+
+
+def aimed_at(server, command):
+    assert not ANY_ADDRESS.search(EXAMPLE_ADDRESS.sub("", command)), f"Another address: {command}"
+    return EXAMPLE_PROJECT.sub("demo", EXAMPLE_ADDRESS.sub(server.url, command))
+
+
+@pytest.fixture
+def home(tmp_path):
+    """The reader's home folder, which is also their checkout of the demo's workspace."""
+    folder = shutil.copytree(ROOT / "examples/workspace", tmp_path / "home")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    conversation = f".claude/projects/{_name_pattern(folder)}/newest.jsonl"
+    for name, text in {**READERS_FILES, conversation: SOLVED.read_text()}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    subprocess.run(["git", "init", "--quiet", folder], check=True)
+    return folder
+
+
+@pytest.fixture
+def environment(server, home):
+    server.manage("demo")
+    servers_own = ("HARDWON_", "DATABASE_URL", "REDIS_URL")
+    return {
+        **{
+            name: value
+            for name, value in server.environment.items()
+            if name.startswith(servers_own)
+        },
+        "HOME": str(home),
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "HARDWON_URL": server.url,
+        "HARDWON_PROJECT": "demo",
+        "HARDWON_TOKEN": server.manage("addtoken", "demo", "--access", "reviewer"),
+    }
+
+
+@pytest.mark.download
+def test_the_commands_in_the_docs_work(server, home, environment):
+    scripts = {page: [aimed_at(server, each) for each in runnable(page)] for page in PAGES}
+    failures, done = [], set()
+    for page, script in scripts.items():
+        ended = subprocess.run(
+            ["bash", "-exc", "\n".join(each for each in script if each not in done)],
+            cwd=home,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        # Pages repeat each other's commands, and each costs the start of a process.
+        done |= {each for each in script if each.startswith("hardwon ")}
+        if ended.returncode:
+            failures.append(f"{page.name}: …{ended.stderr[-800:]}\n…{ended.stdout[-400:]}")
+
+    assert not failures, "\n\n".join(failures)
+
+
+@pytest.mark.parametrize("pattern", NOT_RUN)
+def test_each_exception_is_still_needed(pattern):
+    assert any(re.match(pattern, command) for page in PAGES for command in commands(page))

@@ -1,0 +1,29 @@
+import re
+
+import pytest
+
+from tests.docs.manual import PAGES, README, ROOT, anchors, code_spans, links
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_relative_link_resolves(page):
+    for link in links(page):
+        if "://" not in link:
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            assert target.exists(), link
+            assert not anchor or anchor in anchors(target), link
+
+
+def test_every_page_is_in_the_readmes_table():
+    table = README.read_text().partition("## Docs")[2]
+
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []
+
+
+def test_every_variable_of_the_settings_is_described():
+    settings = (ROOT / "hardwon/settings.py").read_text()
+    read = set(re.findall(r'\benv(?:\.\w+)?\(\s*"(\w+)"', settings))
+
+    assert "DATABASE_URL" in read
+    assert read - set(code_spans(ROOT / "docs/configuration.md")) == set()
