@@ -7,5 +7,6 @@ def lock_table(model: type[Model]) -> None:
 
     There may be no row to lock yet, so the one that describes the table stands in.
     """
-    names = {"app_label": model._meta.app_label, "model": model._meta.model_name}
-    ContentType.objects.select_for_update().get_or_create(**names)
+    ContentType.objects.select_for_update().get_or_create(
+        app_label=model._meta.app_label, model=model._meta.model_name
+    )

@@ -25,6 +25,7 @@ SECRET_KEY = env.str("HARDWON_SECRET_KEY", default="") or stored_secret_key(DATA
 LANGUAGE_MODEL = env.str("HARDWON_MODEL", default="")
 LANGUAGE_MODEL_TIMEOUT = env.float("HARDWON_MODEL_TIMEOUT", default=120)
 MODEL_THREADS = max(env.int("HARDWON_MODEL_THREADS", default=4), 1)
+WORKER_THREADS = max(env.int("HARDWON_WORKER_THREADS", default=8), 1) + MODEL_THREADS
 SEARCH_BY_MEANING = env.bool("HARDWON_SEARCH_BY_MEANING", default=True)
 WEB_PROCESSES = env.int("HARDWON_WEB_PROCESSES", default=1)
 EVENTS_PER_MINUTE = env.int("HARDWON_EVENTS_PER_MINUTE", default=600_000)
@@ -176,7 +177,7 @@ if database["ENGINE"].endswith("sqlite3"):
 else:
     database["CONN_HEALTH_CHECKS"] = True
     # While Postgres is away a request fails in seconds, and the pool never backs off for long.
-    pool = {"min_size": 1, "max_size": 20, "timeout": 5, "reconnect_timeout": 2}
+    pool = {"min_size": 1, "max_size": WORKER_THREADS + 8, "timeout": 5, "reconnect_timeout": 2}
     database["OPTIONS"] = {"pool": pool, "connect_timeout": 5, **database.get("OPTIONS", {})}
 DATABASES = {"default": database}
 
@@ -210,7 +211,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = env.int("HARDWON_WORKER_THREADS", default=8) + MODEL_THREADS
+CELERY_WORKER_CONCURRENCY = WORKER_THREADS
 # No limit. A pool of threads acknowledges late, so a worker at its limit would idle for seconds.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 # In memory: the sweeps need no record of when they last ran.

@@ -74,6 +74,12 @@ class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
 class OwnPasswordForm(NewPasswordForm, PasswordChangeForm):
     """Also asks for the current password."""
 
+    def clean_old_password(self) -> str:
+        count_try(self.user.get_username())
+        password = super().clean_old_password()
+        forget_tries(self.user.get_username())
+        return password
+
 
 class EmailForm(forms.Form):
     email = forms.EmailField(

@@ -1,6 +1,6 @@
 """Completes the OpenAPI document, above all with the refusals that routes share."""
 
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular import openapi
 from drf_spectacular.plumbing import ResolvedComponent
@@ -36,11 +36,12 @@ def example(name: str, body: Any) -> OpenApiExample:
 
 
 class AutoSchema(openapi.AutoSchema):
-    view: ProjectAPIView
+    @property
+    def _level(self) -> Access:
+        return cast(ProjectAPIView, self.view).access_for(self.method)
 
-    def get_description(self) -> str:
-        level = self.view.access_for(self.method)
-        return f"{super().get_description()}\n\nNeeds `{level}` access."
+    def get_description(self) -> str:  # type: ignore[override]
+        return f"{super().get_description()}\n\nNeeds `{self._level}` access."
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if (operation := super().get_operation(*args, **kwargs)) is None:
@@ -63,7 +64,7 @@ class AutoSchema(openapi.AutoSchema):
         }
         if self.method != "GET":
             refusals["507"] = "The server's disk is full."
-        if self.view.access_for(self.method) != Access.VIEWER:
+        if self._level != Access.VIEWER:
             refusals["403"] = "The token's level is too low."
         if self.method != "GET" or any(each["in"] == "query" for each in operation["parameters"]):
             refusals["400"] = "Bad input."
@@ -75,7 +76,7 @@ class AutoSchema(openapi.AutoSchema):
 
     def _body(self, code: str) -> Any:
         name, schema = ("BadInput", BAD_INPUT) if code == "400" else ("Refusal", REFUSAL)
-        component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, object=name)
+        component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, object=name)  # type: ignore[no-untyped-call]
         self.registry.register_on_missing(component)
         return component.ref
 

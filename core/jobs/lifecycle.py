@@ -20,6 +20,9 @@ from core.text import storable
 
 # How long a dead worker's step waits. A live worker keeps renewing its lease.
 LEASE = timedelta(seconds=15)
+# A queued step is sent again in case its message was lost, but ever more rarely, so that a backlog
+# does not multiply its own messages.
+MAX_RESEND_WAIT = timedelta(minutes=2)
 # A step that takes its worker down every time must not do so for ever.
 MAX_ATTEMPTS = 5
 
@@ -132,6 +135,9 @@ def requeue_overdue_steps() -> None:
                     "or could not write to the database."
                 )
                 finish_step(step)
+            elif step and step.status == Step.Status.QUEUED:
+                waited = timezone.now() - step.job.queued_at
+                _queue(step, wait=min(max(LEASE, waited / 2), MAX_RESEND_WAIT))
             elif step:
                 _queue(step)
 
@@ -165,11 +171,11 @@ def _advance(job: Job) -> None:
             _queue(step)
 
 
-def _queue(step: Step) -> None:
+def _queue(step: Step, *, wait: timedelta = LEASE) -> None:
     job = step.job
     step.status = Step.Status.QUEUED
     step.calls_model = job.uses_model and JOB_KINDS[job.kind].step(step.name).calls_model
-    step.lease_until = None if step.calls_model else _new_lease()
+    step.lease_until = None if step.calls_model else timezone.now() + wait
     step.save(update_fields=["status", "calls_model", "lease_until"])
     if step.calls_model:
         wake(signature("core.jobs.tasks.run_model_step"))

@@ -73,7 +73,7 @@ def _close(project: Project) -> None:
 
 def _rows_of(project: Project) -> list[models.QuerySet[Any]]:
     """The rows that name the project, each table before those that it points at."""
-    owners = {
+    owners: dict[Any, str] = {
         link.related_model: link.field.name
         for link in Project._meta.get_fields(include_hidden=True)
         if isinstance(link, models.ManyToOneRel) and link.on_delete is models.CASCADE

@@ -27,7 +27,7 @@ SIGNS_OF_USE = ("accounts.user", "projects.project", "audit.entry")
 
 
 def restore_backup(stream: IO[bytes]) -> tuple[Manifest, list[str]]:
-    """Returns its manifest, and warnings. If it raises, the database is left with no data."""
+    """Returns its manifest, and warnings. A refused backup leaves no data behind."""
     archive = ArchiveReader(stream)
     manifest = archive.manifest
     with migration_lock(), TemporaryDirectory(prefix="restore-", dir=settings.DATA_DIR) as staging:

@@ -88,7 +88,7 @@ class Table:
 
 def tables_after(loader: MigrationLoader, applied: Collection[tuple[str, str]]) -> dict[str, Table]:
     """The tables by their models' labels, as these migrations leave them."""
-    state = loader.project_state(sorted(applied))  # type: ignore[arg-type]
+    state = loader.project_state(sorted(applied))
     return {
         model._meta.label_lower: Table(model)
         for model in state.apps.get_models(include_auto_created=True)
@@ -97,7 +97,7 @@ def tables_after(loader: MigrationLoader, applied: Collection[tuple[str, str]]) 
 
 
 def applied_migrations(loader: MigrationLoader) -> set[tuple[str, str]]:
-    return set(loader.applied_migrations) & loader.graph.nodes.keys()
+    return {key for key in loader.applied_migrations if key in loader.graph.nodes}
 
 
 def _selected(field: Any) -> Any:

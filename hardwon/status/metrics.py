@@ -91,7 +91,7 @@ def _requests() -> Metric:
     requests: defaultdict[tuple[str, ...], Counter[int]] = defaultdict(Counter)
     seconds: defaultdict[tuple[str, ...], float] = defaultdict(float)
     for row in RequestCount.objects.all():
-        labels = (row.route, row.method, str(row.status))
+        labels: tuple[str, ...] = (row.route, row.method, str(row.status))
         requests[labels][row.within_ms] += row.requests
         seconds[labels] += row.seconds
     family = HistogramMetricFamily(

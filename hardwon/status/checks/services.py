@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core import mail
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from kombu import Queue
 
 from core.limits import MB
 from core.text import counted
@@ -103,7 +104,7 @@ def check_disk(scope: Scope) -> Iterator[Finding]:
 def _reach_broker() -> None:
     with current_app.connection_for_write() as broker:
         broker.ensure_connection(max_retries=0)
-        broker.default_channel.queue_declare(current_app.conf.task_default_queue)
+        Queue(current_app.conf.task_default_queue).declare(channel=broker.default_channel)
 
 
 def _reach_mail_server() -> None:
