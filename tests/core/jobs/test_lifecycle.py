@@ -125,6 +125,17 @@ def test_the_sweep_sends_what_the_broker_lost(start, worker, monkeypatch):
     assert Job.objects.get().status == "done"
 
 
+def test_a_step_that_has_waited_long_is_sent_again_more_rarely(start, worker, monkeypatch):
+    monkeypatch.setattr(lifecycle, "wake", lambda *args: None)
+    start(StepKind("a", "A", fine))
+    Job.objects.update(queued_at=timezone.now() - timedelta(hours=1))
+
+    sweep_later(worker)
+
+    wait = Step.objects.get().lease_until - timezone.now()
+    assert lifecycle.LEASE < wait <= lifecycle.MAX_RESEND_WAIT
+
+
 def test_a_step_that_keeps_killing_workers_fails(abandoned, worker):
     Step.objects.update(attempts=MAX_ATTEMPTS)
 
