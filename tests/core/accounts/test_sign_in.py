@@ -50,6 +50,14 @@ def test_changing_ones_password_takes_the_old_one(client, ada, old, changes):
     assert get_user(client).check_password(new) is changes
 
 
+def test_a_session_cannot_guess_its_password_without_end(client, ada):
+    client.force_login(ada)
+
+    pages = [client.post("/password/", {"old_password": "wrong"}).text for _ in range(11)]
+
+    assert ["Too many wrong passwords" in page for page in pages[-2:]] == [False, True]
+
+
 def test_ten_wrong_passwords_shut_a_name_out_for_a_while(client, django_user_model):
     django_user_model.objects.create_user("guessed", password="right")
 
