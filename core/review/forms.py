@@ -1,5 +1,5 @@
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.limits import MAX_NOTE_LENGTH
 from core.review.kinds import PROPOSAL_KINDS
@@ -16,6 +16,13 @@ TABS = {
 }
 
 
+def newer_twins() -> QuerySet[Proposal]:
+    """A subquery: the later proposals that wait under the same title, newest first."""
+    same = {field: OuterRef(field) for field in ("project", "kind", "title")}
+    later = Proposal.objects.filter(**same, status__in=Proposal.WAITING, pk__gt=OuterRef("pk"))
+    return later.order_by("-pk")
+
+
 def kind_choices() -> list[tuple[str, str]]:
     return [("", "All kinds"), *((kind.name, kind.label) for kind in PROPOSAL_KINDS.values())]
 
@@ -27,6 +34,18 @@ class InboxFilter(forms.Form):
     kind = forms.ChoiceField(choices=kind_choices, required=False)
     by = forms.CharField(required=False)
     q = forms.CharField(required=False)
+    only = forms.ChoiceField(
+        choices=[
+            ("", "Any state"),
+            ("ready", "Pending, no warnings"),
+            ("stale", "Stale"),
+            ("repeated", "Repeated by a newer one"),
+        ],
+        required=False,
+    )
+    order = forms.ChoiceField(
+        choices=[("", "Newest first"), ("oldest", "Oldest first")], required=False
+    )
 
     @property
     def tab(self) -> str:
@@ -38,7 +57,20 @@ class InboxFilter(forms.Form):
         self.is_valid()
         lookups = {"kind": "kind", "by": "job__started_by", "q": "title__icontains"}
         given = {lookup: self.cleaned_data.get(name) for name, lookup in lookups.items()}
-        return proposals.filter(**{lookup: value for lookup, value in given.items() if value})
+        states = {
+            "ready": Q(status=Status.PENDING, warnings=[]),
+            "stale": Q(status=Status.STALE),
+            "repeated": Q(Exists(newer_twins())),
+        }
+        return proposals.filter(
+            states.get(self.cleaned_data.get("only", ""), Q()),
+            **{lookup: value for lookup, value in given.items() if value},
+        ).order_by("pk" if self.cleaned_data.get("order") else "-pk")
+
+    def after(self, proposal: Proposal, among: QuerySet[Proposal]) -> Proposal | None:
+        """The next of some narrowed proposals, starting over at the end."""
+        later = Q(pk__gt=proposal.pk) if self.cleaned_data.get("order") else Q(pk__lt=proposal.pk)
+        return among.filter(later).first() or among.first()
 
 
 class RejectionForm(forms.Form):

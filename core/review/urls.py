@@ -1,11 +1,12 @@
 from django.urls import path
 
-from core.review.views import inbox, proposal
+from core.review.views import bulk, inbox, proposal
 
 app_name = "review"
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),
-    path("proposals/reject/", inbox.reject_many, name="reject-many"),
+    path("proposals/reject/", bulk.reject_many, name="reject-many"),
+    path("proposals/rebuild/", bulk.rebuild_many, name="rebuild-many"),
     path("proposals/<int:pk>/", proposal.detail, name="detail"),
     path("proposals/<int:pk>/approve/", proposal.approve, name="approve"),
     path("proposals/<int:pk>/reject/", proposal.reject, name="reject"),

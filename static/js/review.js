@@ -30,6 +30,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "j") rows[Math.min(here + 1, rows.length - 1)]?.querySelector("a").focus();
   if (event.key === "k") rows[Math.max(here - 1, 0)]?.querySelector("a").focus();
   if (event.key === "x") rows[here]?.querySelector("input")?.click();
+  if (event.key === "a") document.querySelector("[data-tick-all]")?.click();
 });
 
 // Many systems hide scrollbars, so a pane of sources says when there is more below.

@@ -17,6 +17,7 @@ from core.review.forms import CommentForm, RejectionForm
 from core.review.kinds import PROPOSAL_KINDS
 from core.review.models import Proposal
 from core.review.proposals import add_comment, rebuild_proposal
+from core.review.views.place import inbox_url, last_filters
 from core.workspace.folder import WorkspaceError
 
 
@@ -26,12 +27,14 @@ def detail(request: ProjectRequest, pk: int) -> HttpResponse:
     proposal = _proposal(request, pk)
     kind = PROPOSAL_KINDS[proposal.kind]
     others = proposal.project.proposals.filter(status__in=Proposal.WAITING).exclude(pk=pk)
-    others = others.order_by("-pk")
+    filters = last_filters(request)
+    others = filters.narrow(others)
     context = {
         "proposal": proposal,
         "kind": kind,
         "files": [change.file for change in proposal.changes.all()],
-        "next_proposal": others.filter(pk__lt=pk).first() or others.first(),
+        "next_proposal": filters.after(proposal, others),
+        "inbox_url": inbox_url(request),
         "others_waiting": others.count(),
         **kind.page_context(proposal, request.actor),
     }
