@@ -20,7 +20,7 @@ GUARDS = {
     "network": "make the job wait on a check of the address and port that it needs",
     "timeout": "alert when this operation nears its time limit, and test a slow answer",
     "http": "add a contract test for this call to CI, covering this status",
-    "database": "make CI migrate a fresh database and run the failing statement twice",
+    "database": "make CI reproduce this failure against the kind of database that production uses",
     "configuration": "validate all settings at start-up and before each deployment",
     "build": "make a build from a clean checkout a required check for merging",
     "test": "run this test in a pre-push hook, and block merging while it fails",

@@ -83,3 +83,16 @@ def test_a_sure_pattern_gains_a_guard_that_fits_its_category():
     guard, step = strengthened(["Pin it."], category="dependency", recurrences=5)
     assert "lock file" in guard
     assert step == "Pin it."
+
+
+@pytest.mark.parametrize(
+    ("line", "is_about_migrations"),
+    [
+        ("Too many connections", False),
+        ("database is locked", False),
+        ("no such table: orders", True),
+    ],
+)
+def test_only_a_fault_of_the_schema_is_guarded_by_migrating(line, is_about_migrations):
+    [guard] = strengthened([], category="database", recurrences=20, line=line)
+    assert ("migrate" in guard) == is_about_migrations
