@@ -93,8 +93,8 @@ def _learnings(stats: Statistics, links: Links) -> Headline:
         aside="see all",
         aside_url=links.learnings(),
         before=f"{stats.previous.total_learnings:,}",
-        method="Every active learning, whenever it was learned. Archived and merged ones, and"
-        " copies adapted for a role, are left out.",
+        method="Every active learning, learned by the period's end. Archived and merged ones,"
+        " and copies adapted for a role, are left out.",
     )
 
 

@@ -14,6 +14,11 @@ class Links:
     slug: str
     period: Period
     role: str
+    is_over: bool
+
+    def dashboard(self) -> str:
+        """Shows the same days whenever it is opened."""
+        return self._to("dashboard:index", days=self.period.days, until=self.period.until)
 
     def errors(self, **filters: object) -> str:
         return self._within("errors:list", expected=0, **filters)
@@ -26,7 +31,8 @@ class Links:
 
     def applications(self) -> str:
         """Those whose seven days ended in the period, or still run."""
-        return self._to("actions:list", since=self.period.since - PREVENTION_PERIOD)
+        end = {"until": self.period.until - PREVENTION_PERIOD} if self.is_over else {}
+        return self._to("actions:list", since=self.period.since - PREVENTION_PERIOD, **end)
 
     def pending(self) -> str:
         return self._to("actions:list", outcome="pending")
@@ -35,7 +41,8 @@ class Links:
         return self._within("scores:ledger", **filters)
 
     def learnings(self) -> str:
-        return self._to("learnings:list")
+        end = {"until": self.period.until} if self.is_over else {}
+        return self._to("learnings:list", **end)
 
     def new_learnings(self) -> str:
         return self._within("learnings:list")

@@ -1,8 +1,10 @@
+from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from core.pages.spreadsheets import csv_download
@@ -15,6 +17,7 @@ from hardwon.dashboard.headlines import headlines
 from hardwon.dashboard.links import Links
 from hardwon.dashboard.loop import loop_of
 from learning.learnings.models import Learning
+from learning.statistics.periods import Period
 from learning.statistics.report import Statistics, statistics_of
 from llkb.pages.access import has_store
 
@@ -26,13 +29,18 @@ LESSONS_PER_PAGE = 10
 def index(request: ProjectRequest) -> HttpResponse:
     project, filters = request.actor.project, Filters(request.GET)
     stats = statistics_of(project, **filters.chosen())
-    links = Links(project.slug, stats.period, stats.role)
+    links = Links(project.slug, stats.period, stats.role, stats.is_over)
+    today = timezone.localdate(timezone=project.zone)
     roles = set(project.tallies.values_list("role", flat=True).distinct())
     context = {
         "filters": filters,
         "periods": sorted({*OFFERED_DAYS, stats.period.days}),
         "roles": sorted({*roles, stats.role} - {""}),
-        "is_empty": not roles and not stats.role and not stats.total_learnings,
+        "is_empty": not (roles or stats.role or stats.total_learnings or stats.is_over),
+        "today": today,
+        "yesterday": today - timedelta(1),
+        "last_week": Period.week_before(today),
+        "permalink": request.build_absolute_uri(links.dashboard()),
         "stats": stats,
         "links": links,
         # Each of these starts a link in many rows.

@@ -95,6 +95,9 @@ def outcomes(project: Project, period: Period, role: str, now: datetime) -> Outc
     last = now - PREVENTION_PERIOD
     applications = _counted(project, role)
     before = _settled(project, role, earliest, first, now)
+    if (end := period.end(project.zone)) <= now:
+        # The applications that still run belong to a later period.
+        today, applications = end - PREVENTION_PERIOD, applications.none()
     settled = _settled(project, role, first, today, now)
     ended_today = _judged(applications.filter(occurred_at__range=(today, last)), now)
     running = _judged(applications.filter(occurred_at__gt=last), now)

@@ -21,6 +21,11 @@ class Period:
     def ending(cls, until: date, *, days: int) -> "Period":
         return cls(until - timedelta(days - 1), until)
 
+    @classmethod
+    def week_before(cls, day: date) -> "Period":
+        """The last Monday to Sunday that was over on this day."""
+        return cls.ending(day - timedelta(day.isoweekday()), days=7)
+
     @property
     def days(self) -> int:
         return (self.until - self.since).days + 1
@@ -37,6 +42,10 @@ class Period:
 
     def start(self, zone: tzinfo) -> datetime:
         return datetime.combine(self.since, time.min, zone)
+
+    def end(self, zone: tzinfo) -> datetime:
+        """The first moment after it."""
+        return datetime.combine(self.until + timedelta(1), time.min, zone)
 
     def buckets(self) -> list["Period"]:
         """Counted back from the end, so that a short last bucket never looks like a fall."""

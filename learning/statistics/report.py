@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from django.db.models import Count, Min, Q
@@ -40,6 +41,7 @@ class Statistics(Figures):
     """A period's figures, with those before it and what is ranked and charted."""
 
     role: str
+    is_over: bool  # Otherwise it ends with today, and its counts may still grow.
     previous: Figures
     trend: Trend
     timeline: list[Bucket]
@@ -68,11 +70,17 @@ class Statistics(Figures):
 
 
 @timed("computing statistics")
-def statistics_of(project: Project, *, days: int = DEFAULT_DAYS, role: str = "") -> Statistics:
-    """The last `days` days, today included, for one role or for all."""
+def statistics_of(
+    project: Project, *, days: int = DEFAULT_DAYS, role: str = "", until: date | None = None
+) -> Statistics:
+    """The `days` days that end with `until`, or with today at the latest, for one role or all."""
     now = timezone.now()
-    period = Period.ending(now.astimezone(project.zone).date(), days=days)
+    today = now.astimezone(project.zone).date()
+    period = Period.ending(min(until or today, today), days=days)
+    is_over = period.until < today
     tallies = project.tallies.filter(**{"role": role} if role else {})
+    if is_over:
+        tallies = tallies.filter(day__lte=period.until)
     rows = tallies.filter(day__gte=period.before.since).values_list("day", "role", *Sums._fields)
     both = [RoleDay(row[0], row[1], Sums(*row[2:])) for row in rows]
     current = [each for each in both if each.day >= period.since]
@@ -80,13 +88,14 @@ def statistics_of(project: Project, *, days: int = DEFAULT_DAYS, role: str = "")
     sums, sums_before = (Sums.of(each.sums for each in part) for part in (current, previous))
     first_day = tallies.aggregate(first=Min("day"))["first"]
 
-    by_role = _learnings_by_role(project, period, role)
+    by_role = _learnings_by_role(project, period, role, is_over=is_over)
     total, new = sum(each.total for each in by_role), sum(each.new for each in by_role)
     patterns = top_patterns(project, period, role)
     applied = outcomes(project, period, role, now)
     quiet = gone_quiet(current, previous)
     return Statistics(
         role=role,
+        is_over=is_over,
         period=period,
         sums=sums,
         prevention=applied.current,
@@ -101,11 +110,15 @@ def statistics_of(project: Project, *, days: int = DEFAULT_DAYS, role: str = "")
     )
 
 
-def _learnings_by_role(project: Project, period: Period, role: str) -> list[RoleLearnings]:
+def _learnings_by_role(
+    project: Project, period: Period, role: str, *, is_over: bool
+) -> list[RoleLearnings]:
     originals = [kind for kind in Learning.Kind if kind != Learning.Kind.ADAPTED]
     learnings = project.learnings.filter(status=Learning.Status.ACTIVE, kind__in=originals)
     if role:
         learnings = learnings.filter(role=role)
+    if is_over:
+        learnings = learnings.filter(learned_at__lt=period.end(project.zone))
     is_new = Q(learned_at__gte=period.start(project.zone))
     # Grouped in the order of the index, which spares sorting every learning.
     counts = learnings.values_list("kind", "role").annotate(

@@ -13,7 +13,7 @@ def test_the_charts_follow_the_filters_and_lead_to_their_events(served, sign_in,
     page.goto(f"{served.url}dashboard/?days=1")
 
     page.get_by_label("Role", exact=True).select_option("QA")
-    page.wait_for_url(f"{served.url}dashboard/?days=1&role=QA")
+    page.wait_for_url(f"{served.url}dashboard/?days=1&until=&role=QA")
     drawn = page.evaluate("Chart.getChart('errors-chart').data.datasets.map((set) => set.data)")
     assert drawn == [[2], [0]]
 

@@ -1,7 +1,9 @@
 import csv
 import io
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from hardwon.dashboard.exports import TABLES
 
@@ -75,3 +77,41 @@ def test_every_table_is_exported_with_even_rows(get, record):
     for table in TABLES:
         assert len({len(row) for row in rows(get(f"{table}.csv"))}) == 1
     assert get("users.csv").status_code == 404
+
+
+def test_a_past_period_leaves_out_what_came_later(get, record, project):
+    then = timezone.localtime(timezone=project.zone) - timedelta(3)
+    record(timestamp=then)
+    record()
+    record("KeyError: 'sku'")
+
+    stats = get(days=7, until=then.date()).context["stats"]
+
+    assert (stats.sums.events, stats.sums.repeats) == (1, 0)
+    assert "sku" not in str(rows(get("patterns.csv", until=then.date())))
+
+
+def test_last_week_is_the_latest_whole_monday_to_sunday(get):
+    context = get().context
+    week = context["last_week"]
+
+    assert (week.since.isoweekday(), week.days) == (1, 7)
+    assert 1 <= (context["today"] - week.until).days <= 7
+
+
+@pytest.mark.parametrize("until", ["0001-01-01", "Sunday"])
+def test_an_impossible_end_is_named(get, record, until):
+    record()
+
+    assert "<code>until</code> was ignored" in get(until=until).text
+
+
+def test_the_report_has_the_figures_and_a_link_to_the_same_days(get, record):
+    record()
+    record()
+
+    response = get(days=7)
+    report = response.text.partition('id="report">')[2].partition("</pre>")[0]
+
+    assert "1 repeat, against 0 before" in report
+    assert report.endswith(f"?days=7&amp;until={response.context['today']}")
