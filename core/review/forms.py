@@ -39,7 +39,7 @@ class InboxFilter(forms.Form):
             ("", "Any state"),
             ("ready", "Pending, no warnings"),
             ("stale", "Stale"),
-            ("repeated", "Repeated by a newer one"),
+            ("repeated", "Same title as a newer one"),
         ],
         required=False,
     )
