@@ -13,12 +13,12 @@ from rest_framework.pagination import BasePagination
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from core.api.pagination import NO_SUCH_PLACE
 from core.api.views import ProjectAPIView
+from core.limits import MAX_PAGE_SIZE, PAGE_SIZE
 from core.projects.models import Access, Project
 from learning.roles import normalise_role
 
-PAGE_SIZE = 50
-MAX_PAGE_SIZE = 200
 MAX_ID = 2**63 - 1
 
 
@@ -43,7 +43,9 @@ class Listing(forms.Form):
     since = DayField(required=False, help_text="The first day, in the project's time zone.")
     until = DayField(required=False, help_text="The last day.")
     after = forms.CharField(required=False, help_text="Set by `next`.")
-    limit = forms.IntegerField(required=False, min_value=1, help_text="50; at most 200.")
+    limit = forms.IntegerField(
+        required=False, min_value=1, help_text=f"{PAGE_SIZE}; at most {MAX_PAGE_SIZE}."
+    )
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data)
@@ -126,7 +128,7 @@ class Listing(forms.Form):
         try:
             return field.formfield(required=True).clean(value), forms.IntegerField().clean(pk)
         except (ValidationError, OverflowError):
-            raise ValidationError({"after": "This is no place in the list."}) from None
+            raise ValidationError({"after": NO_SUCH_PLACE}) from None
 
 
 class Envelope(BasePagination):

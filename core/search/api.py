@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.pagination import OnePageSerializer
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from core.search.query import Hit, search
@@ -44,9 +45,8 @@ class HitSerializer(serializers.Serializer[Hit]):
         return str(self.context["request"].build_absolute_uri(hit.url))
 
 
-class SearchResultsSerializer(serializers.Serializer[Any]):
+class SearchResultsSerializer(OnePageSerializer):
     results = HitSerializer(many=True)
-    next = serializers.URLField(allow_null=True, help_text="Always null; raise `limit` for more.")
 
 
 class SearchView(ProjectAPIView):
@@ -60,7 +60,7 @@ class SearchView(ProjectAPIView):
         asked = validated(SearchQuerySerializer, request.query_params)
         kinds = [asked["kind"]] if "kind" in asked else []
         hits = search(self.actor.project, asked["q"], kinds=kinds, limit=asked["limit"])
-        page = {"results": hits, "next": None}
+        page = {"results": hits}
         return Response(SearchResultsSerializer(page, context={"request": request}).data)
 
 

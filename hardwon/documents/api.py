@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.pagination import OnePageSerializer
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access, Project
 from knowledge.freshness.staleness import stale_reasons
@@ -35,10 +36,9 @@ class MemorySectionSerializer(serializers.Serializer[MemorySection]):
     text = serializers.CharField(help_text="Markdown, with its heading.")
 
 
-class MemoryFileSerializer(serializers.Serializer[Any]):
+class MemoryFileSerializer(OnePageSerializer):
     path = serializers.CharField(help_text="Of the memory file, relative to the workspace.")
     results = MemorySectionSerializer(many=True)
-    next = serializers.URLField(allow_null=True, help_text="Always null.")
 
 
 class DocumentView(ProjectAPIView):
@@ -72,9 +72,7 @@ class MemorySectionsView(ProjectAPIView):
         project = self.actor.project
         file = Library.of(project).memory_file
         sections = memory_sections(project.workspace.read_markdown(file) or "")
-        return Response(
-            MemoryFileSerializer({"path": file, "results": sections, "next": None}).data
-        )
+        return Response(MemoryFileSerializer({"path": file, "results": sections}).data)
 
 
 def _page_of(project: Project, file: str) -> str | None:

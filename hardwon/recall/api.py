@@ -7,12 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.fields import BoundedListField
+from core.api.pagination import OnePageSerializer
 from core.api.schema import example
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from hardwon.recall.findings import Finding
 from hardwon.recall.models import MAX_CONVERSATION_LENGTH
-from hardwon.recall.recalling import DEFAULT_BUDGET, Pack, recall
+from hardwon.recall.recalling import DEFAULT_BUDGET, recall
 
 MAX_PATHS = 50
 MAX_PATH_LENGTH = 1000
@@ -63,7 +64,7 @@ class FindingSerializer(serializers.Serializer[Finding]):
         return str(self.context["request"].build_absolute_uri(finding.url))
 
 
-class PackSerializer(serializers.Serializer[Pack]):
+class PackSerializer(OnePageSerializer):
     results = FindingSerializer(many=True)
 
     def get_fields(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from core.api.pagination import OnePageSerializer
 from core.review.models import Proposal
 from core.review.serializers import ApprovalSerializer, ProposalSerializer
 from knowledge.consolidation.contract import Action
@@ -36,7 +37,7 @@ class PhaseSerializer(serializers.Serializer[Any]):
     proposal = serializers.IntegerField(source="proposal_id", allow_null=True)
 
 
-class PhaseListSerializer(serializers.Serializer[Any]):
+class PhaseListSerializer(OnePageSerializer):
     automatic = serializers.BooleanField()
     results = PhaseSerializer(many=True)
 

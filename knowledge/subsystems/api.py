@@ -6,6 +6,7 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.pagination import OnePageSerializer
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from core.review.serializers import ProposalSerializer
@@ -34,9 +35,8 @@ class KnowledgeFileSerializer(serializers.Serializer[KnowledgeFile]):
         return read_layout(file.text).summary
 
 
-class KnowledgeResultsSerializer(serializers.Serializer[Any]):
+class KnowledgeResultsSerializer(OnePageSerializer):
     results = KnowledgeFileSerializer(many=True)
-    next = serializers.URLField(allow_null=True, help_text="Always null.")
 
 
 class RenameSerializer(serializers.Serializer[Any]):
@@ -55,7 +55,7 @@ class KnowledgeView(ProjectAPIView):
         """The one to three knowledge files that matter, best first; with no filter, all."""
         asked = validated(KnowledgeQuerySerializer, request.query_params)
         files = load_knowledge(self.actor.project, **asked)
-        return Response(KnowledgeResultsSerializer({"results": files, "next": None}).data)
+        return Response(KnowledgeResultsSerializer({"results": files}).data)
 
 
 class RenameView(ProjectAPIView):

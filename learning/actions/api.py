@@ -59,7 +59,7 @@ class AdviceView(ProjectAPIView):
         """The lessons that bear on what is about to be done, best first. Nothing is stored."""
         plan = validated(PlanSerializer, request.data)
         results = advise(self.actor.project, context=plan["context"], role=plan.get("role") or "")
-        answer = AdviceListSerializer({"results": results, "next": None}).data
+        answer = AdviceListSerializer({"results": results}).data
         add_docs(request, self.actor.project, [each["learning"] for each in answer["results"]])
         return Response(answer)
 

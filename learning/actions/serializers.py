@@ -2,6 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from core.api.pagination import OnePageSerializer
 from core.limits import MAX_ACTION_LENGTH
 from learning.actions.models import Application
 from learning.fields import AmountField, ContextField, LabelField, MomentField, RoleField, TextField
@@ -47,6 +48,5 @@ class AdviceSerializer(serializers.Serializer[Any]):
     prevention = serializers.ListField(child=serializers.CharField())
 
 
-class AdviceListSerializer(serializers.Serializer[Any]):
+class AdviceListSerializer(OnePageSerializer):
     results = AdviceSerializer(many=True)
-    next = serializers.URLField(allow_null=True, help_text="Always null.")

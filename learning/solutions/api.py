@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.pagination import OnePageSerializer
 from core.api.views import ProjectAPIView, validated
 from core.projects.models import Access
 from learning.learnings.models import Learning
@@ -19,9 +20,8 @@ class DocLinkSerializer(DocSerializer):
     decided_by = serializers.CharField()
 
 
-class DocLinksSerializer(serializers.Serializer[Any]):
+class DocLinksSerializer(OnePageSerializer):
     results = DocLinkSerializer(many=True)
-    next = serializers.URLField(allow_null=True)
 
 
 class LinkDecisionSerializer(serializers.Serializer[Any]):
@@ -49,7 +49,7 @@ class DocLinksView(ProjectAPIView):
     def show(self, learning: Learning) -> Response:
         absolute = self.request.build_absolute_uri
         links = [link._replace(url=absolute(link.url)) for link in doc_links_of(learning)]
-        return Response(DocLinksSerializer({"results": links, "next": None}).data)
+        return Response(DocLinksSerializer({"results": links}).data)
 
 
 urlpatterns = [path("learnings/<int:pk>/docs/", DocLinksView.as_view(), name="learning-docs")]

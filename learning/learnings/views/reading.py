@@ -22,7 +22,7 @@ TABS = {
     "archived": "Archived",
 }
 RECENT_EVENTS = 8
-WORDINGS_A_PAGE = 25
+WORDINGS_PER_PAGE = 25
 
 
 @project_page(Access.VIEWER)
@@ -47,7 +47,7 @@ def learning_detail(request: ProjectRequest, pk: int) -> HttpResponse:
         messages.info(request, f"{learning} has been merged into this learning.")
         return redirect(learning.merged_into)
     variants = learning.variants.only("line", "learning").order_by("pk")
-    page = Paginator(variants, WORDINGS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(variants, WORDINGS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "learning": learning,
         "links": links_of(learning),

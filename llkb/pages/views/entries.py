@@ -25,7 +25,7 @@ from llkb.server.models import Entry, label
 from llkb.server.storage import edit_item, find_entry, set_archived
 from llkb.upkeep.attention import LOW_CONFIDENCE
 
-ENTRIES_A_PAGE = 50
+ENTRIES_PER_PAGE = 50
 RECENT_HAPPENINGS = 15
 FORMS = {"lesson": LessonForm, "component": ComponentForm}
 THRESHOLDS = {"exportable": EXPORTABLE, "low": LOW_CONFIDENCE}
@@ -41,7 +41,7 @@ def index(request: ProjectRequest) -> HttpResponse:
 @store_page(Access.VIEWER)
 def entry_list(request: ProjectRequest, kind: str) -> HttpResponse:
     filters = EntryFilter(_entries(request).filter(kind=kind), request.GET)
-    page = Paginator(filters.found(), ENTRIES_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(filters.found(), ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
     context = {"kind": kind, "filters": filters, "page": page}
     return render(request, "llkb/list.html", context | THRESHOLDS)
 

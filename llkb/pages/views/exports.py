@@ -15,7 +15,7 @@ from llkb.pages.rendering import render
 from llkb.server.models import Entry
 
 SHOWN_CHARACTERS = 20_000
-SKIPPED_A_PAGE = 50
+SKIPPED_PER_PAGE = 50
 
 
 @require_safe
@@ -66,6 +66,6 @@ def _page(
             (name, text[:SHOWN_CHARACTERS], len(text) > SHOWN_CHARACTERS)
             for name, text in export.files.items()
         ]
-        page = Paginator(export.skipped, SKIPPED_A_PAGE).get_page(request.GET.get("page"))
+        page = Paginator(export.skipped, SKIPPED_PER_PAGE).get_page(request.GET.get("page"))
         context |= {"export": export, "files": files, "page": page}
     return render(request, "llkb/export.html", context, status=status)

@@ -18,7 +18,7 @@ from llkb.pages.rendering import render
 from llkb.server.storage import load_store, require_enabled
 from llkb.store.shapes import Json
 
-CONFLICTS_A_PAGE = 50
+CONFLICTS_PER_PAGE = 50
 
 
 @require_safe
@@ -27,7 +27,7 @@ def conflicts(request: ProjectRequest) -> HttpResponse:
     require_enabled(project := request.actor.project)
     found = conflicts_of(load_store(project), now=timezone.now())
     found.sort(key=lambda conflict: conflict.resolution != "manual")
-    page = Paginator(found, CONFLICTS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(found, CONFLICTS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "llkb/conflicts.html", {"page": page})
 
 

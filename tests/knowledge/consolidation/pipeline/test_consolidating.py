@@ -136,6 +136,10 @@ def test_only_a_changed_artifact_is_read_again(team):
     assert "jose" not in team.files()[AUTH]
 
 
+def test_the_list_of_phases_says_that_it_has_no_next_page(team):
+    assert team.get("phases/")["next"] is None
+
+
 def test_a_phase_with_nothing_to_keep_counts_as_consolidated(team):
     team.write("phases/02-tidy/02-SUMMARY.md", "# Summary\n")
     (team.planning / "phases/03-later").mkdir()
