@@ -41,7 +41,7 @@ def read_envelope(body: bytes) -> Envelope:
             continue
         item = _json_object(line, "An item's header")
         payload = _payload(stream, item.get("length"), at_most=len(body))
-        if item.get("type") == "event":
+        if _type_of(item) == "event":
             payloads.append(payload)
     if len(payloads) > MAX_BATCH_EVENTS:
         raise TooLarge(f"An envelope holds at most {MAX_BATCH_EVENTS:,} events.")
@@ -55,7 +55,12 @@ def read_bare_event(body: bytes) -> Envelope:
     """What old SDKs post to `store/`."""
     _check_size(body)
     event = _json_object(body, "The event")
-    return Envelope({}, [] if event.get("type") == "transaction" else [event])
+    return Envelope({}, [] if _type_of(event) == "transaction" else [event])
+
+
+def _type_of(item: Json) -> str:
+    name = item.get("type")
+    return name.strip().lower() if isinstance(name, str) else ""
 
 
 def _check_size(body: bytes) -> None:

@@ -25,6 +25,12 @@ def test_an_event_with_a_length_may_span_lines():
     assert envelope.events == [{"a": 1, "event_id": "ab"}]
 
 
+def test_the_type_of_an_item_is_read_in_any_case():
+    envelope = read_envelope(b"{}\n" + EVENT.replace(b"event", b"EVENT"))
+
+    assert [event["message"] for event in envelope.events] == ["boom"]
+
+
 def test_a_byte_order_mark_and_crlf_change_nothing():
     clean = b"{}\n" + EVENT + b"\n"
 
