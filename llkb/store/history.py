@@ -14,11 +14,6 @@ from llkb.store.shapes import Json
 from llkb.times import read_time
 
 
-def read_history(folder: Folder) -> list[Json]:
-    """Oldest day first. A line that is not an object, such as a torn one, is passed over."""
-    return [*_records(_lines(folder))]
-
-
 def counted_event_ids(folder: Folder) -> set[str]:
     return event_ids_in(_lines(folder))
 
@@ -45,6 +40,7 @@ def _lines(folder: Folder) -> Iterator[str]:
 
 
 def _records(lines: Iterable[str]) -> Iterator[Json]:
+    """A line that is not an object, such as a torn one, is passed over."""
     for line in lines:
         try:
             record = json.loads(line)

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,8 +8,8 @@ from llkb.loop.events import Event
 from llkb.loop.recording import record
 from llkb.store.candidates import read_candidates
 from llkb.store.folder import Folder
-from llkb.store.history import append_history, read_history
-from tests.fixtures.llkb import LAST_WEEK, lesson, write_store
+from llkb.store.history import append_history, counted_event_ids
+from tests.fixtures.llkb import LAST_WEEK, lesson, read_history, write_store
 
 
 @pytest.fixture
@@ -52,6 +53,14 @@ def test_a_new_pattern_is_one_candidate_and_no_lesson(folder):
     assert folder.read() == before
 
 
+def test_a_torn_history_line_hides_no_counted_event(folder):
+    append_history(folder, [{"timestamp": LAST_WEEK, "eventId": "run-1"}])
+    [file] = folder.root.glob("history/*")
+    file.write_text('{"eventId": "run-\n' + file.read_text())
+
+    assert counted_event_ids(folder) == {"run-1"}
+
+
 def test_a_torn_history_line_does_not_swallow_the_next(folder):
     append_history(folder, [{"timestamp": LAST_WEEK}])
     [file] = folder.root.glob("history/*")
@@ -59,4 +68,4 @@ def test_a_torn_history_line_does_not_swallow_the_next(folder):
 
     append_history(folder, [{"timestamp": LAST_WEEK, "event": "override"}])
 
-    assert [each["event"] for each in read_history(folder)] == ["override"]
+    assert json.loads(file.read_text().splitlines()[-1])["event"] == "override"

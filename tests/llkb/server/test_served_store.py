@@ -1,8 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from llkb.store.folder import Folder
-from llkb.store.history import read_history
-from tests.fixtures.llkb import lesson, write_store
+from tests.fixtures.llkb import lesson, read_history, write_store
 
 
 def test_parallel_jobs_lose_no_update_and_a_pull_brings_it_all(connected, hardwon, checkout):
