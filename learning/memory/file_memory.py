@@ -1,13 +1,12 @@
 """A memory in a file: `entities.json`, or the `memory.jsonl` of an MCP memory server."""
 
 import json
-import os
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from core.files import replace_file
 from learning.memory.changes import Changes, plan_export
 from learning.memory.graph import Entity, GraphError, Json, read_entities
 
@@ -67,17 +66,8 @@ class FileMemory:
             text = "\n".join(lines)
         else:
             text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
-        target = self.path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
-        try:
-            # For a lone surrogate, this writes the JSON escape that it was read from.
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        # For a lone surrogate, this writes the JSON escape that it was read from.
+        replace_file(self.path.resolve(), text.encode(errors="backslashreplace"))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
