@@ -8,6 +8,10 @@ def storable(text: str) -> str:
     return UNSTORABLE.sub("\ufffd", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """Such as "1 doc", "1,200 docs" or, given the plural, "2 penalties"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -17,6 +17,7 @@ from core.digests import digest
 from core.invitations.models import Invitation
 from core.projects.access import Actor
 from core.projects.models import Access
+from core.text import one_line
 
 VALID_DAYS = 7
 MAX_OPEN = 100  # One page lists them all.
@@ -47,7 +48,7 @@ def invite(*, actor: Actor, sender: User, invitee: str, access: Access) -> tuple
 def mail_invitation(invitation: Invitation, path: str) -> None:
     """Raises OSError if the mail server fails. Not a task, as the queue would store the link."""
     context = {"invitation": invitation, "link": server_url() + path, "days": VALID_DAYS}
-    subject = " ".join(f"Join {invitation.project} on Hardwon".split())
+    subject = one_line(f"Join {invitation.project} on Hardwon")
     send_mail(subject, render_to_string("invitations/mail.txt", context), None, [invitation.email])
 
 

@@ -6,6 +6,8 @@ from types import ModuleType
 
 from httpx2 import InvalidURL
 
+from core.text import one_line
+
 MAX_DETAIL_CHARS = 300
 
 _STATUS_MEANINGS = {
@@ -33,7 +35,7 @@ def explained_failures(sdk: ModuleType, *, key: str, timeout: float) -> Iterator
         raise ModelFailed("The provider did not accept the API key (HTTP 401).") from None
     except sdk.APIStatusError as error:
         meaning = _STATUS_MEANINGS.get(error.status_code, "The model's server returned an error")
-        detail = " ".join(_server_message(error.body).replace(key, "[key]").split())
+        detail = one_line(_server_message(error.body).replace(key, "[key]"))
         message = f"{meaning} (HTTP {error.status_code}). {detail[:MAX_DETAIL_CHARS]}"
         raise ModelFailed(message.rstrip()) from None
     except UnicodeEncodeError:

@@ -16,6 +16,7 @@ from core.review.journal import planned_writes, store_journal
 from core.review.lease import Lease
 from core.review.merges import is_merged
 from core.review.models import Activity, Proposal
+from core.text import one_line
 from core.workspace.git.clone import PROPOSAL_BRANCHES, Fetched
 from core.workspace.git.command import Git, GitError
 from core.workspace.git.commits import Author, commit_saying, delete_branch, make_commit, push
@@ -131,7 +132,7 @@ class _Push:
         return f"{PROPOSAL_BRANCHES}{self.proposal.pk}-{words or 'proposal'}-{unique}"
 
     def _message(self) -> str:
-        title = " ".join(self.proposal.title.split())
+        title = one_line(self.proposal.title)
         return f"{'Undo: ' if self._is_undo else ''}{title}\n\n{self._trailer}\n"
 
     def _author(self) -> Author:

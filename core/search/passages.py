@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from core.text import one_line
+
 # The model blurs a longer passage, and each one costs the worker tens of milliseconds.
 PASSAGE_WORDS = 120
 MAX_PASSAGES = 16
@@ -25,7 +27,7 @@ def content_of(body: str) -> str:
 
 
 def plain(markdown: str) -> str:
-    return " ".join(_INLINE_MARKS.sub(r"\1", _LINE_MARKS.sub("", markdown)).split())
+    return one_line(_INLINE_MARKS.sub(r"\1", _LINE_MARKS.sub("", markdown)))
 
 
 def passages(title: str, body: str) -> list[str]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from django.utils.text import Truncator
 
+from core.text import one_line
+
 MAX_LISTED = 15
 MAX_TITLE_LENGTH = 150
 
@@ -51,7 +53,7 @@ def _listing(news: Sequence[News], bullet: Callable[[Item], str]) -> str:
 
 
 def _line(text: str) -> str:
-    return Truncator(" ".join(text.split())).chars(MAX_TITLE_LENGTH)
+    return Truncator(one_line(text)).chars(MAX_TITLE_LENGTH)
 
 
 def _escaped(text: str) -> str:

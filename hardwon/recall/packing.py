@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from core.text import one_line
 from hardwon.recall.excerpts import Part, parts_of
 from hardwon.recall.findings import Finding
 from hardwon.recall.tokens import count_tokens, shortened
@@ -96,7 +97,7 @@ def _quoted(part: Part) -> str:
 
 
 def _line(text: str) -> str:
-    return _inert(" ".join(text.split()))
+    return _inert(one_line(text))
 
 
 def _inert(text: str) -> str:

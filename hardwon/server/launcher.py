@@ -59,7 +59,7 @@ def _load_settings() -> None:
     except CommandError as problems:
         raise click.ClickException(str(problems)) from None
     except (ImproperlyConfigured, OSError, ValueError) as error:
-        raise click.ClickException(f"Cannot use these settings: {_one_line(error)}") from None
+        raise click.ClickException(f"Cannot use these settings: {_first_line(error)}") from None
 
 
 def _check_database_url(url: str) -> None:
@@ -74,7 +74,9 @@ def _migrate() -> None:
         ensure_migrated()
     except (DatabaseError, ImproperlyConfigured, connection.Database.Error) as error:  # type: ignore[attr-defined]
         where = "in DATABASE_URL" if os.environ.get("DATABASE_URL") else f"in {settings.DATA_DIR}"
-        raise click.ClickException(f"Cannot use the database {where}: {_one_line(error)}") from None
+        raise click.ClickException(
+            f"Cannot use the database {where}: {_first_line(error)}"
+        ) from None
 
 
 def _connection_parameters() -> dict[str, object]:
@@ -91,5 +93,5 @@ def _greeting(url: str) -> str:
     return "\n".join(lines)
 
 
-def _one_line(error: Exception) -> str:
+def _first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]

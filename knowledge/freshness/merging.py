@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from core.text import one_line
 from knowledge.capture.drafts import code_span, with_closed_fences
 from knowledge.freshness.mentions import BLOCKS
 from knowledge.library.frontmatter import split_frontmatter
@@ -12,7 +13,7 @@ def carried_over(duplicate: str, *, into: str, name: str) -> str:
     """A section to append to `into`; empty if that says it all already."""
     front, body = split_frontmatter(duplicate)
     kept_front, kept_body = split_frontmatter(into)
-    known = {_plain(block) for block, _ in _blocks(kept_body)}
+    known = {one_line(block) for block, _ in _blocks(kept_body)}
     fields = [
         f"- {key}: {', '.join(map(code_span, new))}"
         for key, values in front.fields.items()
@@ -23,7 +24,7 @@ def carried_over(duplicate: str, *, into: str, name: str) -> str:
     for block, title in _blocks(body):
         if title:
             heading = f"### {title}"
-        if _plain(block) not in known:
+        if one_line(block) not in known:
             parts += filter(None, [heading, "" if title else with_closed_fences(block)])
             heading = ""
     return "\n\n".join([f"## Merged from {code_span(name)}", *parts]) + "\n" if parts else ""
@@ -42,7 +43,3 @@ def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
     for start, end in pairwise([*sorted(titles), len(lines)]):
         if (block := "\n".join(lines[start:end]).rstrip()).strip():
             yield block, titles[start]
-
-
-def _plain(block: str) -> str:
-    return " ".join(block.split())

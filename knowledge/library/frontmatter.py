@@ -6,6 +6,8 @@ from itertools import accumulate
 
 import yaml
 
+from core.text import one_line
+
 MAX_LENGTH = 20_000
 MAX_DEPTH = 10
 
@@ -79,4 +81,4 @@ def _texts(value: object) -> list[str]:
 
 def _tidy(text: str) -> str:
     """YAML's escapes can spell NUL and lone surrogates, which no database takes."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))
+    return "".join(filter(str.isprintable, one_line(text)))

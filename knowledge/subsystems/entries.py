@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from core.text import one_line
+
 PLANNING_DIR = ".planning"
 KNOWLEDGE_DIR = f"{PLANNING_DIR}/knowledge"
 MAX_NAME_LENGTH = 40
@@ -34,7 +36,7 @@ class Entry(BaseModel):
     @field_validator("text", "title", "rationale", "source")
     @classmethod
     def _one_line(cls, value: str) -> str:
-        return " ".join(value.replace("\0", " ").split())
+        return one_line(value.replace("\0", " "))
 
     @property
     def words(self) -> str:

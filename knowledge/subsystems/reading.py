@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from core.text import one_line
 from knowledge.subsystems.entries import Entry, Section
 
 COLUMNS = ("text", "rationale", "source")
@@ -111,7 +112,7 @@ def bullet_entry(section: Section, text: str) -> Entry:
 
 def _words(node: SyntaxTreeNode) -> str:
     leaves = (each.content for each in node.walk() if not each.is_nested and not each.is_root)
-    return " ".join(" ".join(leaves).split())
+    return one_line(" ".join(leaves))
 
 
 def _lines(node: SyntaxTreeNode, lines: list[str]) -> range:

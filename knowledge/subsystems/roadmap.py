@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from core.text import one_line
 from knowledge.subsystems.entries import PLANNING_DIR, subsystem_name
 
 ROADMAP_PATH = f"{PLANNING_DIR}/ROADMAP.md"
@@ -43,7 +44,7 @@ def read_roadmap(text: str) -> list[RoadmapPhase]:
         is_heading = tokens[index - 1].type == "heading_open"
         if not (is_heading or tokens[index - 2].type == "list_item_open"):
             continue
-        title = _TITLE.match(" ".join(token.content[:MAX_TITLE_LENGTH].split()))
+        title = _TITLE.match(one_line(token.content[:MAX_TITLE_LENGTH]))
         # "- Phase 3 must come first" is a remark on a phase, not its entry.
         if not title or (title["bare"] and not (is_heading or title["box"])):
             continue

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from core.text import one_line
 from learning.actions.deeds import (
     INTENDING,
     NEGATION,
@@ -69,7 +70,7 @@ class Claim:
 
 def claims_in(content: str) -> list[Claim]:
     """Each sentence that tells of a deed. Those that cite a lesson come first."""
-    parts = (" ".join(part.split()) for part in _SENTENCE_END.split(content))
+    parts = (one_line(part) for part in _SENTENCE_END.split(content))
     sentences = [part[:MAX_SENTENCE_LENGTH] for part in parts if part]
     citing = {at: kind for at, sentence in enumerate(sentences) if (kind := _kind_of(sentence))}
     plain = {at: sentence for at, sentence in enumerate(sentences) if at not in citing}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from core.text import one_line
 from learning.retrospectives.contract import Group, Outcome
 
 MAX_DEPTH = 4
@@ -51,7 +52,7 @@ def read_outcomes(posted: object) -> list[Outcome]:
 
 def group_by_wording(text: str) -> str:
     """What says neither good nor bad is something learned."""
-    plain = _AVERTED.sub("success", " ".join(text.lower().replace("_", " ").split()))
+    plain = _AVERTED.sub("success", one_line(text.lower().replace("_", " ")))
     return next((group for group, wording in _WORDINGS if wording.search(plain)), Group.LEARNINGS)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from textwrap import shorten
 
-from core.text import counted
+from core.text import counted, one_line
 from learning.retrospectives.contract import Facts, Finding, Group, Trouble, Use
 
 MAX_PER_GROUP = 5  # Besides the outcomes that were reported.
@@ -109,7 +109,7 @@ def _about(trouble: Trouble, group: Group, rule: str, text: str, step: str = "")
 
 
 def _quoted(text: str) -> str:
-    line = " ".join(text.split())
+    line = one_line(text)
     return f"“{shorten(line, 160, placeholder='…').lstrip('…') or line[:159] + '…'}”"
 
 

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 import yaml
 from markdown_it import MarkdownIt
 
+from core.text import one_line
 from learning.signatures.lines import lines_of
 from learning.signatures.ranking import Rank, rank
 from learning.signatures.signing import sign
@@ -87,7 +88,7 @@ def _in_output(block: str) -> Iterator[str]:
 
 
 def _in_prose(text: str) -> Iterator[str]:
-    text = " ".join(text.split())
+    text = one_line(text)
     spans = [found[2] for found in _CODE_SPAN.finditer(text)]
     sayings = [found[1] or found[2] for found in _IN_QUOTES.finditer(_CODE_SPAN.sub("", text))]
     yield from filter(_may_be_error, spans)

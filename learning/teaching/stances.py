@@ -6,6 +6,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from core.search.terms import stem
+from core.text import one_line
 
 MAX_STANCES = 20
 MAX_CHARACTERS = 1000  # Of one step.
@@ -37,7 +38,7 @@ class Stance(NamedTuple):
 
 def stances_of(steps: Iterable[str]) -> list[Stance]:
     clauses = (clause for step in steps for clause in _CLAUSE_END.split(step[:MAX_CHARACTERS]))
-    found = (stance for clause in clauses for stance in _read(" ".join(clause.split())))
+    found = (stance for clause in clauses for stance in _read(one_line(clause)))
     return [*islice((stance for stance in found if stance.subject), MAX_STANCES)]
 
 

@@ -7,6 +7,7 @@ step and as what kind of action, but not the locator that it would build.
 import re
 from dataclasses import dataclass
 
+from core.text import one_line
 from llkb.store.shapes import Json
 
 _MODULES = {
@@ -73,7 +74,7 @@ class CoreMatch:
 
 def plain(step: str) -> str:
     """The form in which steps and phrases are compared."""
-    return " ".join(step.lower().split())
+    return one_line(step.lower())
 
 
 def core_match(step: str) -> CoreMatch | None:

@@ -2,6 +2,8 @@
 
 import re
 
+from core.text import one_line
+
 # What Python and JavaScript both take for `\s`.
 _SPACES = re.compile("[\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 _SPECIAL = re.compile(r"[.*+?^${}()|[\]\\/]")
@@ -11,7 +13,7 @@ _WAIT = re.compile(r"wait for (.+?)(?: to load)?")
 
 
 def phrase_of(trigger: str) -> str:
-    return " ".join(trigger.lower().split())
+    return one_line(trigger.lower())
 
 
 def regex_of(trigger: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from core.text import one_line
 from llkb.errors import LLKBError
 from llkb.loop.metrics import count_application, count_use, metrics_of
 from llkb.store.contents import Store
@@ -131,7 +132,7 @@ def _names(remedy: str, selector: str) -> bool:
 
 def candidate_for(event: Event, now: datetime) -> Json | None:
     """A lesson to review, for a pattern that worked. The same pattern gets the same id."""
-    step, selector = " ".join(event.context.split()), event.selector_value.strip()
+    step, selector = one_line(event.context), event.selector_value.strip()
     if event.type != "pattern" or not event.success or not (step or selector):
         return None
     method = LOCATOR_METHODS.get(event.selector_strategy.lower(), "locator")
@@ -180,4 +181,4 @@ def _candidate_id(event: Event) -> str:
 
 def folded(text: str) -> str:
     """As steps are matched."""
-    return " ".join(text.casefold().split())
+    return one_line(text.casefold())

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
+from core.text import one_line
 from llkb.maintenance.syntax import (
     call_of,
     descendants,
@@ -63,7 +64,7 @@ class _Reader:
         for node in parts_of(block):
             if node.type in ("{", "}", "import_statement"):
                 continue
-            source = " ".join(text_of(node).partition("{\n")[0].split())
+            source = one_line(text_of(node).partition("{\n")[0])
             statement = Statement(line_of(node), source, exact_shape(node))
             if not (self._names_a_locator(node) or _only_waits(node)):
                 statement.behaviour = place, self._behaviour(node, statement)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from core.text import one_line
 from core.workspace.folder import WorkspaceError
 from core.workspace.git.remote import SCHEMES, Remote
 
@@ -96,7 +97,7 @@ class Git:
     def _cause(self, errors: bytes) -> str:
         text = self.remote.without_secret(errors.decode(errors="replace").replace("\0", ""))
         lines = [line for line in text.splitlines() if not line.startswith("hint:")]
-        return " ".join(" ".join(lines).split())[:MAX_CAUSE_LENGTH]
+        return one_line(" ".join(lines))[:MAX_CAUSE_LENGTH]
 
     def _environment(self) -> dict[str, str]:
         env = {

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from core.text import one_line
+
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "lheading"])
 _TAG_LINE = re.compile(r"^[ \t]*</?[a-z_]+>[ \t]*$", re.MULTILINE)
 _LABEL = re.compile(r"\*\*([^*\n]{1,160}?)(?::\*\*|\*\*:)\s*")
@@ -99,7 +101,7 @@ def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
     elif node.type == "paragraph":
         line = _line(node)
         for piece in _LABELLED_LINE.split(node.children[0].content):
-            yield Block(line, " ".join(piece.split()))
+            yield Block(line, one_line(piece))
             line += piece.count("\n") + 1
     elif node.type == "blockquote":
         yield Block(_line(node), _text(node))
@@ -107,9 +109,9 @@ def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
 
 def _text(node: SyntaxTreeNode) -> str:
     if node.type == "inline":
-        return " ".join(node.content.split())
+        return one_line(node.content)
     if node.type == "fence":
-        code = " ".join(node.content.split())
+        code = one_line(node.content)
         is_phrase = node.content.count("\n") == 1 and len(code) <= _MAX_INLINE_CODE
         return f"`{code}`." if code and is_phrase and "`" not in code else ""
     texts = [_text(child) for child in node.children]

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from core.text import one_line
+
 _BLOCK = re.compile(r"\s*+---[ \t]*\n(?=\s*+[\w#-])(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"([\w-]+):(?:\s+(.*))?")
 _FLOW_ITEM = re.compile(r"""\s*+("[^"]*"|'[^']*'|(?:\([^()]*\)|[^,])+)""")
@@ -51,7 +53,7 @@ def _fields(source: str, first: int) -> list[Field]:
     trail: dict[int, str] = {}
     value_indent = None
     for number, raw in enumerate(source.split("\n"), first):
-        line, indent = " ".join(raw.split()), len(raw) - len(raw.lstrip())
+        line, indent = one_line(raw), len(raw) - len(raw.lstrip())
         if not line or raw.startswith("#"):
             continue
         if value_indent is not None and indent > value_indent:

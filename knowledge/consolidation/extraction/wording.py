@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from core.text import one_line
+
 MAX_PASSAGE = 4000
 
 _ID = (
@@ -91,7 +93,7 @@ def cleaned(text: str) -> str:
     text = "".join(each if each.startswith("`") else each.replace("**", "") for each in pieces)
     for pattern, replacement in _CLUTTER:
         text = pattern.sub(replacement, text)
-    return " ".join(text.split())
+    return one_line(text)
 
 
 def says_nothing(text: str) -> bool:

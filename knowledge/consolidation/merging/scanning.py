@@ -5,6 +5,7 @@ Each consolidation reads all of a project's knowledge, so this keeps a late phas
 
 import re
 
+from core.text import one_line
 from knowledge.subsystems.entries import Entry, Section
 from knowledge.subsystems.reading import (
     COLUMNS,
@@ -56,7 +57,7 @@ def _read_block(layout: Layout, block: str, start: int) -> bool:
     elif start == 0 and block.startswith("# ") and "\n" not in block:
         layout.title_line = 0
     elif _SUMMARY.fullmatch(block) and not layout.summary_lines:
-        layout.summary, layout.summary_lines = " ".join(block[2:].split()), range(start, start + 1)
+        layout.summary, layout.summary_lines = one_line(block[2:]), range(start, start + 1)
     else:
         return False
     return True
@@ -69,7 +70,7 @@ def _read_entries(part: Part, lines: list[str], start: int) -> bool:
             row = _CELL_BORDER.split(line) if "\\" in line else line.split("|")
             if len(row) != len(COLUMNS) + 2 or row[0] or row[-1]:
                 return False
-            cells = tuple(" ".join(cell.replace(r"\|", "|").split()) for cell in row[1:-1])
+            cells = tuple(one_line(cell.replace(r"\|", "|")) for cell in row[1:-1])
             text, rationale, source = ("" if cell == EMPTY_CELL else cell for cell in cells)
             entry = Entry(section=part.section, text=text, rationale=rationale, source=source)
             part.placed.append(Placed(entry, range(number, number + 1), COLUMNS, cells))
@@ -77,6 +78,6 @@ def _read_entries(part: Part, lines: list[str], start: int) -> bool:
     for number, line in enumerate(lines, start):
         if not _BULLET.match(line):
             return False
-        entry = bullet_entry(part.section, " ".join(line[2:].split()))
+        entry = bullet_entry(part.section, one_line(line[2:]))
         part.placed.append(Placed(entry, range(number, number + 1)))
     return True

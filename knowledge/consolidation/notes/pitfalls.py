@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from core.text import one_line
 from knowledge.consolidation.extraction.wording import MAX_PASSAGE, cleaned, lead, sentences
 from knowledge.subsystems.entries import Entry, Section
 
@@ -38,7 +39,7 @@ def pitfall(titles: Iterable[str], *, cause: str, fix: str) -> Entry | None:
 
 def tidied(text: str) -> str:
     """On one line, with no emphasis and no commit hashes."""
-    text = _PREAMBLE.sub("", _COMMIT.sub("", " ".join(text.split())))
+    text = _PREAMBLE.sub("", _COMMIT.sub("", one_line(text)))
     # `cleaned` reads only so far, and an older note must lose nothing.
     return cleaned(text) if len(text) <= MAX_PASSAGE else " ".join(map(cleaned, sentences(text)))
 

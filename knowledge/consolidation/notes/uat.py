@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from core.text import one_line
 from knowledge.consolidation.contract import Artifact, Finding
 from knowledge.consolidation.extraction.wording import sentences
 from knowledge.consolidation.notes.fields import first_of
@@ -122,7 +123,7 @@ def _test_of(record: Record) -> str:
 
 def _verdict(value: str, *, is_label_enough: bool = False, is_title: bool = False) -> bool | None:
     """None if it does not say. The verdict comes first; the story after it may use any word."""
-    opening = " ".join(value.split())
+    opening = one_line(value)
     opening = "".join(re.findall(r"[(\[—✓✅]\W*\w+\W*$", opening)) if is_title else opening[:60]
     if _STILL_OPEN.search(opening):
         return False
