@@ -30,6 +30,7 @@ def replacing(file: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
             with suppress(FileNotFoundError):
                 shutil.copymode(file, draft)
         draft.replace(file)
+        _sync_folder(file.parent)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -39,6 +40,16 @@ def remove_drafts(file: Path) -> None:
     """Remove what killed writers left. Only for a caller that is the file's one writer."""
     for draft in file.parent.glob(f"{glob.escape(_draft_prefix(file))}*"):
         draft.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Makes a rename outlast a power cut, where the system can: Windows cannot open a folder."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _draft_prefix(file: Path) -> str:

@@ -16,7 +16,7 @@ from core.audit.log import record
 from core.errors import Conflict
 from core.projects.access import Actor
 from core.projects.models import Access, Member, Project
-from core.review.lease import DURATION, Lease
+from core.review.lease import DURATION, Lease, LeaseLost
 from core.review.models import PendingWrite, PublisherLease
 
 # Django loads the rows that it deletes, and other projects' writers wait for each batch.
@@ -42,6 +42,8 @@ def delete_project(*, actor: Actor, project: Project) -> None:
             while _despite_writers(_delete_batch, rows):
                 lease.renew()
         _despite_writers(_delete_rest, actor, project)
+    except LeaseLost:
+        raise Conflict("The deletion was interrupted. Try again to delete the rest.") from None
     finally:
         lease.release()
     remove_unused_clones()

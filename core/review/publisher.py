@@ -8,7 +8,8 @@ In a git workspace the writing is a push: see `pushing`.
 import logging
 from collections.abc import Sequence
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import Error as DatabaseError
+from django.db import transaction
 from django.db.models import Count
 
 from core.errors import Conflict
@@ -63,11 +64,13 @@ def _publish(proposal: Proposal, lease: Lease) -> list[str]:
                 _write(workspace, write)
         _complete(proposal, writes, lease)
         return [] if proposal.awaiting_merge else [write.path for write in writes]
-    except (LeaseLost, InterfaceError, OperationalError):
-        raise  # Not this proposal's fault: the next holder of the lease completes it.
+    except LeaseLost:
+        raise
     except (Conflict, WorkspaceError) as expected:
         problem: Exception = expected
     except Exception as error:
+        if isinstance(error, DatabaseError) and outage_behind(error):
+            raise  # Not this proposal's fault: the next holder of the lease completes it.
         problem = _explained(error, proposal)
     # A push cannot be taken back: while its journal is there, the remote may have it.
     is_clean = (

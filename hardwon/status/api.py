@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.pagination import OnePageSerializer
 from core.api.views import ProjectAPIView
 from core.projects.models import Access
 from hardwon.status.doctor import examine
@@ -27,7 +28,7 @@ class CheckResultSerializer(serializers.Serializer[Any]):
     remedy = serializers.CharField(allow_blank=True)
 
 
-class StatusSerializer(serializers.Serializer[Any]):
+class StatusSerializer(OnePageSerializer):
     healthy = serializers.BooleanField(help_text="False if any finding is a fault.")
     results = CheckResultSerializer(many=True)
 

@@ -6,8 +6,9 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from core.redaction import redact
+from core.text import one_line
 from knowledge.capture.agents.contract import Section
-from knowledge.capture.drafts import kebab_tags, one_line
+from knowledge.capture.drafts import kebab_tags
 from knowledge.capture.lesson import Lesson, secrets_warning
 from knowledge.capture.routing import Route
 from knowledge.library.naming import InvalidName, check_slug, resolve_category

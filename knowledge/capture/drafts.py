@@ -163,10 +163,6 @@ def with_closed_fences(markdown: str) -> str:
     return "\n".join(lines)
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def kebab_tags(tags: Sequence[str]) -> list[str]:
     spelt = (re.sub(r"[\W_]+", "-", tag.lower()).strip("-") for tag in tags)
     return list(dict.fromkeys(filter(None, spelt)))

@@ -20,8 +20,8 @@ from core.projects.access import Actor
 from core.projects.models import Access
 from core.redaction import redact
 from core.review.models import Proposal
+from core.text import one_line
 from knowledge.capture.agents.supplied import SuppliedDraft
-from knowledge.capture.drafts import one_line
 from knowledge.capture.lesson import secrets_warning
 from knowledge.capture.models import Capture, CapturedConversation
 from knowledge.capture.pipeline import CAPTURE_JOB

@@ -3,7 +3,7 @@ from django.db.models import Sum
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from core.projects.models import Access
 from core.projects.pages import ProjectRequest, project_page
@@ -57,6 +57,7 @@ def waive(request: ProjectRequest) -> HttpResponse:
     return redirect(reverse("scores:ledger", args=[project.slug], query=request.GET))
 
 
+@require_http_methods(["GET", "POST"])
 @project_page(Access.ADMIN)
 def scoring_settings(request: ProjectRequest) -> HttpResponse:
     form = RulesForm(request.actor.project, request.POST or None)

@@ -42,7 +42,7 @@ def test_a_job_finishes_after_its_worker_is_killed_in_the_middle(start_server, m
     job = project.upload(SOLVED)
     wait_until(lambda: model_server.requests_for("Extraction"))
 
-    server.processes("worker")[0].kill()
+    server.processes("model")[0].kill()
 
     assert project.finished(job)["status"] == "proposed"
     assert len(model_server.requests_for("Extraction")) == 2

@@ -8,6 +8,7 @@ from django.db import OperationalError
 
 from core.projects.database import ensure_migrated
 from core.projects.models import Access, Project
+from core.text import one_line
 
 LEVELS = ", ".join(Access.values)
 
@@ -20,9 +21,9 @@ class SetupCommand(BaseCommand):
             ensure_migrated()
             return super().execute(*args, **options)
         except ValidationError as error:
-            raise CommandError(_one_line(_explain(error))) from error
+            raise CommandError(one_line(_explain(error))) from error
         except OperationalError as error:
-            raise CommandError(_one_line(f"Cannot use the database: {error}")) from error
+            raise CommandError(one_line(f"Cannot use the database: {error}")) from error
 
 
 def project_called(slug: str) -> Project:
@@ -48,7 +49,3 @@ def _explain(error: ValidationError) -> str:
         for field, messages in by_field.items()
         for message in messages
     )
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

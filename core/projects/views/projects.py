@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
 
 from core.accounts.pages import administrator_page
 from core.projects.access import projects_of
@@ -35,6 +36,7 @@ def new_project(request: SignedInRequest) -> HttpResponse:
     return render(request, "projects/new.html", {"form": form})
 
 
+@require_http_methods(["GET", "POST"])
 @project_page(Access.ADMIN)
 def general_settings(request: ProjectRequest) -> HttpResponse:
     project = request.actor.project

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from core.text import one_line
 from knowledge.capture.agents.contract import (
     Analysis,
     Classification,
@@ -17,7 +18,6 @@ from knowledge.capture.agents.contract import (
     Traits,
 )
 from knowledge.capture.agents.offline.engine import OfflineEngine
-from knowledge.capture.drafts import one_line
 from knowledge.capture.transcripts.conversation import Conversation
 from knowledge.library.naming import slug_from
 

@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
 
 from core.audit.log import record_settings
 from core.projects.models import Access
@@ -13,6 +14,7 @@ from knowledge.library.models import Library
 from knowledge.library.signals import library_moved
 
 
+@require_http_methods(["GET", "POST"])
 @project_page(Access.ADMIN)
 def library_settings(request: ProjectRequest) -> HttpResponse:
     project = request.actor.project
