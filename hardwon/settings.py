@@ -114,6 +114,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "core.pages.middleware.content_security_policy",
     "core.outages.OutageMiddleware",
+    "core.projects.middleware.DeletedProjectMiddleware",
 ]
 
 ROOT_URLCONF = "hardwon.urls"
