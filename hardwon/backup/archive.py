@@ -18,7 +18,6 @@ from pydantic import BaseModel, ValidationError
 FORMAT = "hardwon-backup"
 FORMAT_VERSION = 1
 END = {"end": True}
-GZIP_MAGIC = b"\x1f\x8b"
 MAX_MANIFEST_BYTES = 2**20
 MAX_LINE_BYTES = 2**28  # Far above any row that the product's limits let in.
 FOREIGN = "This is not a Hardwon backup."
@@ -101,6 +100,14 @@ class ArchiveReader:
             return Manifest.model_validate(first)
         except ValidationError as error:
             raise BackupError(DAMAGED) from error
+
+
+def is_backup(stream: IO[bytes]) -> bool:
+    try:
+        ArchiveReader(stream)
+    except BackupError:
+        return False
+    return True
 
 
 def newer_than_this(release: object) -> BackupError:

@@ -165,10 +165,18 @@ def test_a_bad_file_or_a_used_database_is_refused_and_nothing_is_loaded(project,
     assert stored_secret_key(settings.DATA_DIR) == settings.SECRET_KEY
 
 
+def test_a_missing_folder_is_named_and_not_made(tmp_path):
+    with pytest.raises(CommandError, match="There is no folder"):
+        call_command("backup", str(tmp_path / "unmounted" / "hardwon.backup"))
+
+    assert not (tmp_path / "unmounted").exists()
+
+
 def test_a_failed_backup_leaves_the_last_one_and_no_other_file_is_replaced(tmp_path, monkeypatch):
-    last, notes = tmp_path / "last.backup", tmp_path / "notes.txt"
-    last.write_bytes(content := gzip.compress(b"last"))
-    notes.write_text("Mine")
+    last, notes = tmp_path / "last.backup", tmp_path / "notes.gz"
+    call_command("backup", str(last))
+    content = last.read_bytes()
+    notes.write_bytes(gzip.compress(b"Mine"))
 
     def fill_the_disk(table):
         raise OSError(28, "No space left on device")
@@ -180,7 +188,7 @@ def test_a_failed_backup_leaves_the_last_one_and_no_other_file_is_replaced(tmp_p
         call_command("backup", str(notes))
 
     assert last.read_bytes() == content
-    assert sorted(each.name for each in tmp_path.iterdir()) == ["last.backup", "notes.txt", "old"]
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["last.backup", "notes.gz", "old"]
 
 
 @pytest.mark.postgres

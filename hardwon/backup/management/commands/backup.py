@@ -6,7 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from core.files import replacing
 from core.text import counted
-from hardwon.backup.archive import GZIP_MAGIC, Manifest
+from hardwon.backup.archive import Manifest, is_backup
 from hardwon.backup.management.base import ArchiveCommand
 from hardwon.backup.saving import save_backup
 
@@ -26,6 +26,8 @@ class Command(ArchiveCommand):
             self.stderr.write(_report(manifest, "stdout"), style_func=str)
             return
         path = Path(file).resolve()
+        if not path.parent.is_dir():  # If it is not mounted, making it would fill the wrong disk.
+            raise CommandError(f"There is no folder {path.parent}.")
         if path.exists() and not _is_replaceable(path):
             raise CommandError(f"{file} exists, and is not a backup. Choose another name.")
         with replacing(path, private=True) as stream:
@@ -37,7 +39,7 @@ def _is_replaceable(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(len(GZIP_MAGIC)) in (GZIP_MAGIC, b"")
+        return not file.peek() or is_backup(file)
 
 
 def _report(manifest: Manifest, target: str) -> str:
