@@ -86,7 +86,7 @@ class EmailForm(forms.Form):
         label="E-mail address",
         required=False,
         max_length=254,
-        help_text="Only for a link to reset your password.",
+        help_text="Optional. Only for a link to reset your password.",
     )
     # Whoever sets the address can then reset the password.
     password = forms.CharField(

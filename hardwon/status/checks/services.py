@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core import mail
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.template.defaultfilters import filesizeformat
 from kombu import Queue
 
 from core.limits import MB
@@ -92,7 +93,7 @@ def check_disk(scope: Scope) -> Iterator[Finding]:
         yield Finding(State.FAULT, "The data folder cannot be read.", remedy, problem)
         return
     for (host, folder), size in sorted(free.items()):
-        summary, where = f"{size // MB:,} MB free.", f"{folder} on {host}."
+        summary, where = f"{filesizeformat(size)} free.", f"{folder} on {host}."
         if size >= LOW_DISK_BYTES:
             yield Finding(State.OK, summary, detail=where)
         else:
