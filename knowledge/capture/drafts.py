@@ -9,6 +9,7 @@ import yaml
 from markdown_it import MarkdownIt
 from pydantic import BaseModel
 
+from core.text import one_line
 from knowledge.capture.agents.contract import (
     MAX_PREVENTION_ITEMS,
     Analysis,
