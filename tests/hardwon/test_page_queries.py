@@ -38,8 +38,8 @@ from tests.fixtures.llkb import component, lesson, store_of
 MAX_QUERIES = 40
 # One statement with other values, more often than this on a page, is a loop over rows.
 MAX_REPEATS = 5
-# Whether a page saves the session depends on the page before it, not on the data.
-SESSION = re.compile(r'(RELEASE )?SAVEPOINT |UPDATE "django_session"')
+# These read no data. Whether a page saves the session depends on the page before it.
+UPKEEP = re.compile(r'(RELEASE )?SAVEPOINT |SET LOCAL |UPDATE "django_session"')
 UNREACHABLE = {"setup/<str:key>/"}  # Gone once there is an administrator.
 NAMES = (f"part{chr(97 + number // 26)}{chr(97 + number % 26)}" for number in count())
 
@@ -54,7 +54,7 @@ class Reader:
         with CaptureQueriesContext(connection) as captured:
             answer = self.client.get(url, follow=True)
         assert answer.status_code == 200, url
-        self.queries[url] = [each["sql"] for each in captured if not SESSION.match(each["sql"])]
+        self.queries[url] = [each["sql"] for each in captured if not UPKEEP.match(each["sql"])]
         self.routes.add(crawling.route_of(url))
         return answer.text
 
