@@ -6,7 +6,7 @@ MB = 1024 * 1024
 MAX_TRANSCRIPT_BYTES = 100 * MB
 # Each costs memory, however short it is. No real 100 MB conversation has as many.
 MAX_TRANSCRIPT_LINES = 5_000_000
-MAX_TRANSCRIPT_ENTRIES = 500_000
+MAX_TRANSCRIPT_ENTRIES = 200_000
 # The largest upload, and the form fields around it.
 MAX_REQUEST_BYTES = MAX_TRANSCRIPT_BYTES + 64 * 1024
 # Any request but an upload: ample for a whole doc in the editor.

@@ -31,7 +31,7 @@ EDGES: dict[str, list[tuple[str, int, Callable[[int], Request], int]]] = {
     "captures/": [
         ("transcript", 100 * MB, lambda n: upload(make.session(n)), 413),
         ("transcript lines", 5_000_000, make.lines, 400),
-        ("transcript messages", 500_000, make.messages, 400),
+        ("transcript messages", 200_000, make.messages, 400),
         ("URL-encoded form", 2 * MB, make.form, 413),
         ("hint", 500, text_of("hint", {"text": STORY}), 400),
         ("conversation id", 200, text_of("conversation", {"text": STORY}), 400),

@@ -95,6 +95,8 @@ def _parser(link: Link | None) -> Markdown:
     # With no HTML recognised, tags and <placeholders> are escaped like any other text.
     parser.preprocessors.deregister("html_block")
     parser.inlinePatterns.deregister("html")
+    # It takes git@host.example for an address, and quadratic time on a long dotted name.
+    parser.inlinePatterns.deregister("magic-mail")
     parser.preprocessors.register(_Blocks(parser), "normalize_whitespace", 30)
     parser.treeprocessors.register(_HeadingIds(parser), "heading_ids", 30)
     parser.treeprocessors.register(_Links(link), "links", -10)

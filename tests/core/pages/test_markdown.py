@@ -110,3 +110,7 @@ def test_pathological_text_is_shown_whole_but_unformatted(unit):
 
 def test_a_no_break_space_may_follow_the_marks_of_a_heading():
     assert render_markdown("##\xa0Fix") == render_markdown("## Fix")
+
+
+def test_a_git_remote_is_not_taken_for_a_mail_address():
+    assert "<a" not in render_markdown("Push to git@example.com and wait.")
