@@ -62,7 +62,11 @@ class Learning(models.Model):
             models.Index(
                 fields=["project", "status", "kind", "role", "learned_at"], name="learning_counts"
             ),
-            models.Index(fields=["project", "status", "last_seen_at"], name="learning_recency"),
+            # The last two let the dashboard rank its gaps without reading every recent learning.
+            models.Index(
+                fields=["project", "status", "last_seen_at", "occurrences", "is_expected"],
+                name="learning_recency",
+            ),
             models.Index(fields=["project", "repeats", "last_seen_at"], name="learning_repeats"),
             models.Index(
                 fields=["project"], condition=models.Q(is_expected=True), name="learning_expected"
