@@ -1,5 +1,4 @@
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import status
@@ -15,7 +14,7 @@ from core.jobs.models import Job
 from core.limits import MAX_REQUEST_BYTES
 from core.projects.models import Access
 from knowledge.capture.agents.supplied import SuppliedDraft
-from knowledge.capture.models import Capture
+from knowledge.capture.finding import capture_or_404
 from knowledge.capture.serializers import CaptureSerializer, SubmissionSerializer
 from knowledge.capture.submission import delete_capture, submit_draft, submit_transcript
 from knowledge.capture.transcripts.conversation import UnreadableTranscript
@@ -62,14 +61,14 @@ class CaptureView(ProjectAPIView):
 
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """The redacted excerpt that the agents were given."""
-        capture = get_object_or_404(Capture, pk=pk, job__project=self.actor.project)
+        capture = capture_or_404(self.actor.project, pk)
         if not capture.is_open_to(self.actor):
             raise PermissionDenied("Only its submitter and reviewers can read a transcript.")
         return Response(self.get_serializer(capture).data)
 
     def delete(self, request: Request, slug: str, pk: int) -> Response:
         """Delete the excerpt, the job and its proposal for good. Published files stay."""
-        capture = get_object_or_404(Capture, pk=pk, job__project=self.actor.project)
+        capture = capture_or_404(self.actor.project, pk)
         delete_capture(capture, actor=self.actor)
         return Response(status=status.HTTP_204_NO_CONTENT)
 

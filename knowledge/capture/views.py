@@ -16,9 +16,9 @@ from core.review.models import Proposal
 from core.review.proposals import edit_proposal
 from core.workspace.folder import WorkspaceError
 from knowledge.capture.adjustments import with_names, with_words
+from knowledge.capture.finding import capture_or_404
 from knowledge.capture.forms import CaptureForm, EditForm
 from knowledge.capture.lesson import CAPTURE, Lesson
-from knowledge.capture.models import Capture
 from knowledge.capture.plans import plan_lesson
 from knowledge.capture.presentation import preview_context, routing_options
 from knowledge.capture.routing import AlreadyKnown
@@ -53,7 +53,7 @@ def new(request: ProjectRequest) -> HttpResponse:
 @require_GET
 @project_page(Access.VIEWER)
 def transcript(request: ProjectRequest, pk: int) -> HttpResponse:
-    capture = get_object_or_404(Capture, pk=pk, job__project=request.actor.project)
+    capture = capture_or_404(request.actor.project, pk)
     if not capture.is_open_to(request.actor):
         raise PermissionDenied("Only its submitter and reviewers can read a transcript.")
     return render(request, "capture/transcript.html", {"capture": capture})
@@ -62,7 +62,7 @@ def transcript(request: ProjectRequest, pk: int) -> HttpResponse:
 @require_POST
 @project_page(Access.CONTRIBUTOR)
 def delete(request: ProjectRequest, pk: int) -> HttpResponse:
-    capture = get_object_or_404(Capture, pk=pk, job__project=request.actor.project)
+    capture = capture_or_404(request.actor.project, pk)
     try:
         delete_capture(capture, actor=request.actor)
     except Conflict as conflict:

@@ -152,3 +152,7 @@ def test_a_sections_source_is_marked(proposal, signed_in):
     page = signed_in("reviewer").get(proposal.get_absolute_url())
 
     assertContains(page, "<mark>The root cause is that Excel writes a byte order mark")
+
+
+def test_an_id_too_large_for_the_database_is_not_found(project, signed_in):
+    assert signed_in("reviewer").get(f"/p/shop/captures/{10**25}/").status_code == 404
