@@ -4,7 +4,6 @@ Each is a view of its JSON object, `raw`. That is what gets changed and written 
 that Hardwon does not know are never lost.
 """
 
-import math
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
@@ -31,6 +30,9 @@ SCOPES = (
     "framework:ag-grid",
     "app-specific",
 )
+
+# JavaScript counts no further, and sums of larger numbers could overflow.
+LARGEST_COUNT = 2**53
 
 
 class Malformed(Exception):
@@ -90,7 +92,7 @@ class Item:
     def time(self, *paths: str) -> datetime | None:
         return next(filter(None, (read_time(self.at(path)) for path in paths)), None)
 
-    def metric(self, *names: str, default: float, most: float = math.inf) -> float:
+    def metric(self, *names: str, default: float, most: float = LARGEST_COUNT) -> float:
         """From `metrics` or, as older and seeded entries have it, from the entry itself."""
         metrics = self.raw.get("metrics") or {}
         for name in names:
@@ -100,7 +102,7 @@ class Item:
                 number = float(value)
             except (TypeError, ValueError, OverflowError):
                 raise Malformed(f"its {name} is not a number") from None
-            if not (0 <= number <= most and math.isfinite(number)):
+            if not 0 <= number <= most:
                 raise Malformed(f"its {name}, {value}, is out of range")
             return number
         return default
