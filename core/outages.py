@@ -12,6 +12,7 @@ from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from core.text import first_line
 from core.workspace.folder import WorkspaceError
 
 logger = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ def outage_behind(error: BaseException | None) -> Outage | None:
 def answer_outage(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
     if not (outage := outage_behind(error)):
         return None
-    logger.warning("%s: %s", outage.title, str(error).partition("\n")[0])
+    logger.warning("%s: %s", outage.title, first_line(str(error)))
     if pool := getattr(connection, "pool", None):
         pool.check()  # Drops all its dead connections. Alone, it waits a second after each.
     headers = {"Retry-After": str(outage.retry_seconds)}

@@ -13,6 +13,7 @@ from django.db import connection
 
 from core.projects.database import ensure_migrated
 from core.queue import QUEUES
+from core.text import first_line
 from hardwon.server.addresses import allowed_hosts, bindable_address, local_url
 from hardwon.server.loading import loading
 from hardwon.server.probe import is_answering
@@ -59,7 +60,7 @@ def _load_settings() -> None:
     except CommandError as problems:
         raise click.ClickException(str(problems)) from None
     except (ImproperlyConfigured, OSError, ValueError) as error:
-        raise click.ClickException(f"Cannot use these settings: {_first_line(error)}") from None
+        raise click.ClickException(f"Cannot use these settings: {first_line(error)}") from None
 
 
 def _check_database_url(url: str) -> None:
@@ -75,7 +76,7 @@ def _migrate() -> None:
     except (DatabaseError, ImproperlyConfigured, connection.Database.Error) as error:  # type: ignore[attr-defined]
         where = "in DATABASE_URL" if os.environ.get("DATABASE_URL") else f"in {settings.DATA_DIR}"
         raise click.ClickException(
-            f"Cannot use the database {where}: {_first_line(error)}"
+            f"Cannot use the database {where}: {first_line(error)}"
         ) from None
 
 
@@ -91,7 +92,3 @@ def _greeting(url: str) -> str:
     if path := setup_path():
         lines += ["", "Create the administrator with this one-time link:", f"  {url}{path}", ""]
     return "\n".join(lines)
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
+from core.text import first_line
 from hardwon.status.checks import models, processes, projects, services
-from hardwon.status.findings import Finding, Report, State, first_line
+from hardwon.status.findings import Finding, Report, State
 from hardwon.status.probes import PATIENCE_SECONDS
 from hardwon.status.scope import Scope
 

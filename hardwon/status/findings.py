@@ -50,7 +50,3 @@ def as_text(report: Report) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join(sorted(set(names)))
-
-
-def first_line(error: BaseException | str) -> str:
-    return str(error).strip().partition("\n")[0]

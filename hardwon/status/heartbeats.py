@@ -23,7 +23,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 from django.utils.crypto import salted_hmac
 
-from hardwon.status.findings import first_line
+from core.text import first_line
 from hardwon.status.models import BEAT_SECONDS, Heartbeat
 
 logger = logging.getLogger(__name__)

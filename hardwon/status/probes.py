@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from core.redaction import redact
-from hardwon.status.findings import first_line
+from core.text import first_line
 
 PATIENCE_SECONDS = 5.0
 

@@ -9,9 +9,10 @@ from core.jobs.models import Step
 from core.llm.client import LanguageModel
 from core.search import embedder
 from core.search.models import ModelFailure
+from core.text import first_line
 from core.usage.budget import usage_of
 from core.usage.models import Budget
-from hardwon.status.findings import Finding, State, first_line
+from hardwon.status.findings import Finding, State
 from hardwon.status.probes import Probe
 from hardwon.status.scope import Scope
 

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from core.llm.client import LanguageModel
 from core.llm.clipping import clip
 from core.llm.fence import fence
+from core.text import one_line
 from knowledge.capture.advisors.doc import PublishedDoc
 
 MAX_FINDINGS = 5
@@ -30,5 +31,5 @@ def ask_for_findings(model: LanguageModel, doc: PublishedDoc, *, focus: str) -> 
     status = "was verified" if doc.verified else "was applied but never verified"
     note = fence(clip(doc.markdown, DOC_CHARS), "published-note")
     advice = model.ask(instructions, f"{note}\n\nThe fix {status}. Now list your findings.", Advice)
-    findings = (" ".join(finding.split()) for finding in advice.findings)
+    findings = map(one_line, advice.findings)
     return list(dict.fromkeys(filter(None, findings)))[:MAX_FINDINGS]

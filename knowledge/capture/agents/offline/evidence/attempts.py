@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from core.text import one_line
 from knowledge.capture.agents.offline.evidence import prompts
 from knowledge.capture.agents.offline.evidence.cause import tells_of_fix
 from knowledge.capture.agents.offline.evidence.commands import essence, failure_of
@@ -52,7 +53,7 @@ def find_attempts(
 
 def _survives(tried: Round, fixed: str) -> bool:
     added = [line for step in tried.steps if step.kind == "edit" for line in added_lines(step.text)]
-    return bool(added) and 2 * sum(" ".join(line.split()) in fixed for line in added[:100]) > len(
+    return bool(added) and 2 * sum(one_line(line) in fixed for line in added[:100]) > len(
         added[:100]
     )
 

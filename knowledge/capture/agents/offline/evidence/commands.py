@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from core.text import one_line
 from knowledge.capture.agents.offline.language.errors import (
     CERTAIN,
     SUMMARY,
@@ -88,7 +89,7 @@ def steps(command: str) -> list[str]:
     for match in [*(m for m in _SEPARATOR.finditer(command) if m[1]), None]:
         step = _REDIRECT.sub("", command[start : match.start() if match else None])
         if not piped and step.strip():
-            found.append(" ".join(step.split()))
+            found.append(one_line(step))
         if match:
             start, piped = match.end(), match[1] == "|"
     return found
